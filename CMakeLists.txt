@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.22)
+project(nestprof VERSION 0.1.0 LANGUAGES C CXX)
+
+option(NESTPROF_TESTS "Build the tests and benchmarks" OFF)
+option(NESTPROF_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The build tree has the layout of an installation, so the parts find each other the same way.
+set(NESTPROF_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
+set(NESTPROF_LIB_DIR ${PROJECT_BINARY_DIR}/lib/nestprof)
+
+include(scripts/cmake/Dependencies.cmake)
+include(scripts/cmake/Targets.cmake)
+
+add_subdirectory(inject)
+add_subdirectory(db)
+add_subdirectory(collector)
+add_subdirectory(aggregate)
+add_subdirectory(report)
+add_subdirectory(cli)
+add_subdirectory(examples)
+
+if(NESTPROF_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "db/types.h"
+
+namespace nestprof::binary {
+
+struct AddressRange {
+  Address begin;
+  Address end;  // one past the last byte
+};
+
+// `--source-map OLD=NEW`: sources that were under `from` are now under `to`.
+struct SourceMapping {
+  std::string from;
+  std::string to;
+};
+
+// Here and below, an empty file and line 0 mean unknown.
+struct SourceFrame {
+  std::string function;
+  std::string file;  // as the debug information names it, made absolute
+  int line = 0;
+};
+
+// A piece of machine code with one entry. Its `.cold` part belongs to it.
+struct Function {
+  Address entry;
+  std::vector<AddressRange> ranges;
+  std::string symbol;  // empty if the binary is stripped of it
+  std::string name;    // demangled, without parameters; "0x1a2b0" if it has no symbol
+  // For an outlined OpenMP body, `name` is the user's function, and this is that function's entry.
+  // If that was inlined everywhere, its outlined bodies share the entry of the first of them.
+  // For any other function, it equals `entry`.
+  Address owner;
+  std::string file;
+  int line_first = 0;
+  int line_last = 0;
+  std::string compile_options;  // compiler and flags, as far as they were recorded
+};
+
+// The `for`, `DO` or array statement that a machine-code loop was made from.
+struct SourceLoop {
+  std::string function;  // where it is written, which is the inlined function if there is one
+  std::string file;
+  int line = 0;
+  bool line_exact = false;  // the source text confirmed it
+};
+
+struct Loop {
+  Address header;
+  std::optional<std::size_t> parent;  // an earlier index
+  int depth = 1;
+  bool irreducible = false;
+  std::vector<AddressRange> ranges;  // its own code, without its inner loops
+  std::string file;
+  int line_first = 0;
+  int line_last = 0;
+  bool abridged = false;  // it also holds lines from outside that range, inlined ones for example
+  SourceLoop source;
+  std::optional<double> vector_ratio;
+  std::optional<int> vector_bits;
+};
+
+// An ELF file for x86-64 or AArch64. Work is done on demand, a function at a time.
+class Binary {
+ public:
+  // Throws Error if the file cannot be read, is no ELF file, or is for another architecture.
+  // `original_path` is where it lay when it ran, for finding its debug file, if `path` is a copy.
+  Binary(const std::filesystem::path& path, std::vector<SourceMapping> source_map,
+         const std::filesystem::path& original_path = {});
+  ~Binary();
+
+  const std::string& build_id() const;  // in hex, or empty
+
+  // In the order of their entries.
+  std::vector<const Function*> functions();
+  const Function* function_at(Address address);
+
+  // In depth-first order.
+  const std::vector<Loop>& loops(const Function& function);
+
+  // The line at `address`, then the call of each inlined function around it: innermost first.
+  std::vector<SourceFrame> source_frames(Address address);
+
+  // The name that the call instruction holding `address` goes to, through the PLT or the GOT too.
+  // It names callees that a stripped library does not, such as the variants of memcpy.
+  std::optional<std::string> callee_name(Address address);
+
+  // The lines of a source file, without their ends. Null unless it is the one that was compiled.
+  const std::vector<std::string>* source_text(const std::string& file);
+
+  // What limited the analyses so far (no debug information, a source edited or missing), each as
+  // a sentence or two that name the file, the cause and the remedy.
+  std::vector<std::string> problems() const;
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace nestprof::binary

@@ -1,0 +1,102 @@
+#include "db/part/reader.h"
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+
+#include "db/error.h"
+#include "db/part/folder.h"
+#include "db/sqlite.h"
+
+namespace nestprof::db::part {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr int kCopyAttempts = 20;
+
+// It changes whenever the writer starts the log over, and is empty once the log is gone.
+std::string log_header(const fs::path& part) {
+  std::string header(32, '\0');
+  std::ifstream log(log_of(part), std::ios::binary);
+  log.read(header.data(), static_cast<std::streamsize>(header.size()));
+  header.resize(log.gcount());
+  return header;
+}
+
+// A private copy of a part and its log.
+class Snapshot {
+ public:
+  Snapshot() {
+    std::string name = fs::temp_directory_path() / "nestprof.XXXXXX";
+    if (mkdtemp(name.data()) == nullptr) {
+      throw Error("cannot make {}: {}. Set TMPDIR to a folder you can write.", name,
+                  std::strerror(errno));
+    }
+    folder_ = name;
+  }
+  ~Snapshot() {
+    std::error_code ignored;
+    fs::remove_all(folder_, ignored);
+  }
+  Snapshot(const Snapshot&) = delete;
+  Snapshot& operator=(const Snapshot&) = delete;
+
+  // While the header stays the same, the log holds every page that the writer changed in the
+  // database during the copy, so copying it second repairs a torn database.
+  fs::path take(const fs::path& part) const {
+    fs::path copy = folder_ / "part";
+    for (int attempt = 0; attempt < kCopyAttempts; ++attempt) {
+      const std::string header = log_header(part);
+      fs::remove(copy);
+      fs::remove(log_of(copy));
+      std::error_code error;
+      fs::copy_file(part, copy, error);
+      if (!error && !header.empty()) fs::copy_file(log_of(part), log_of(copy), error);
+      if (log_header(part) != header) continue;
+      if (error) throw Error("cannot copy {}: {}", part.string(), error.message());
+      fs::permissions(copy, fs::perms::owner_write, fs::perm_options::add);
+      return copy;
+    }
+    throw Error("{} keeps changing while it is read. Try again.", part.string());
+  }
+
+ private:
+  fs::path folder_;
+};
+
+template <typename Record>
+void read_table(const Database& database, std::vector<Record>& records) {
+  Statement select = database.prepare(fmt::format("SELECT * FROM {}", Record::kTable));
+  const auto next = [&](auto&... columns) { return select.next(columns...); };
+  for (Record record; std::apply(next, Record::columns(record));) records.push_back(record);
+}
+
+}  // namespace
+
+std::optional<Rows> read(const fs::path& path) {
+  const Snapshot snapshot;
+  const Database database(snapshot.take(path), Database::Access::kWriteUnlocked);
+  Rows rows;
+  std::vector<Node> nodes;
+  int version = 0;
+  try {
+    database.execute("PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF");
+    version = *database.value<int>("PRAGMA user_version");
+    if (version == 0) return std::nullopt;
+    if (version == kVersion && database.value<int>("PRAGMA application_id") == kApplicationId) {
+      read_table(database, nodes);
+      std::apply([&](auto&... tables) { (read_table(database, tables), ...); }, Rows::tables(rows));
+    }
+  } catch (const Error&) {
+    nodes.clear();  // SQLite's message would name the copy
+  }
+  if (version > kVersion) {
+    throw Error("{} was written by a newer nestprof. Merge it with that version.", path.string());
+  }
+  if (nodes.size() != 1) throw Error("{} is damaged or cut short.", path.string());
+  rows.node = nodes.front();
+  return rows;
+}
+
+}  // namespace nestprof::db::part

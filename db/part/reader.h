@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "db/part/records.h"
+
+namespace nestprof::db::part {
+
+// Reads a part as of its last commit, through a copy, so that a collector that is still writing it
+// is not disturbed. Empty if it has no commit yet. Throws Error if it is damaged or too new.
+std::optional<Rows> read(const std::filesystem::path& path);
+
+}  // namespace nestprof::db::part

@@ -1,0 +1,28 @@
+-- What one collector saw. db/part/records.h explains the columns, which it lists in this order.
+-- Times are nanoseconds; moments count from 1970.
+CREATE TABLE node (
+  id INTEGER PRIMARY KEY, run_key TEXT, host TEXT, step TEXT, architecture TEXT, kernel TEXT,
+  cpu_model TEXT, cpu_flags TEXT, cpu_count INTEGER, rate INTEGER, started_at INTEGER,
+  updated_at INTEGER, collector_time INTEGER, finished INTEGER
+);
+CREATE TABLE launch (
+  id INTEGER PRIMARY KEY, command TEXT, label TEXT, directory TEXT, started_at INTEGER,
+  elapsed INTEGER, exit_code INTEGER
+);
+CREATE TABLE planned_step (step TEXT PRIMARY KEY, hosts TEXT) WITHOUT ROWID;
+CREATE TABLE variable (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
+CREATE TABLE notice (kind TEXT, message TEXT, PRIMARY KEY (kind, message)) WITHOUT ROWID;
+CREATE TABLE module (
+  id INTEGER PRIMARY KEY, path TEXT, build_id TEXT, size INTEGER, modified_at INTEGER,
+  is_program INTEGER
+);
+CREATE TABLE process (
+  id INTEGER PRIMARY KEY, pid INTEGER, parent_id INTEGER, rank INTEGER, command TEXT,
+  started_at INTEGER, seen_at INTEGER, peak_memory INTEGER, fate INTEGER
+);
+CREATE TABLE thread (
+  id INTEGER PRIMARY KEY, process_id INTEGER, tid INTEGER, name TEXT, engine TEXT, cpus TEXT,
+  started_at INTEGER, seen_at INTEGER, cpu_time INTEGER, system_time INTEGER, lost_samples INTEGER
+);
+CREATE TABLE frame (id INTEGER PRIMARY KEY, parent_id INTEGER, module_id INTEGER, address INTEGER);
+CREATE TABLE sample (thread_id INTEGER, frame_id INTEGER, samples INTEGER, time INTEGER);

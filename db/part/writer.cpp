@@ -1,0 +1,65 @@
+#include "db/part/writer.h"
+
+#include <fmt/core.h>
+
+#include <span>
+
+namespace nestprof::db::part {
+namespace {
+
+constexpr const char* kSchema =
+#include "schema.sql.inc"
+    ;
+constexpr const char* kFoldSamples =
+#include "fold_samples.sql.inc"
+    ;
+
+// Folding when the table has doubled keeps its cost in proportion to what was appended.
+constexpr std::size_t kLeastRowsWorthFolding = 4096;
+
+template <typename Record>
+void write(const Database& database, std::span<const Record> records) {
+  if (records.empty()) return;
+  std::string parameters = "?";
+  for (auto n = std::tuple_size_v<decltype(Record::columns(records[0]))>; n > 1; --n) {
+    parameters += ",?";
+  }
+  Statement insert =
+      database.prepare(fmt::format("REPLACE INTO {} VALUES ({})", Record::kTable, parameters));
+  for (const Record& record : records) {
+    std::apply([&](const auto&... values) { insert.run(values...); }, Record::columns(record));
+  }
+}
+
+}  // namespace
+
+Writer::Writer(const std::filesystem::path& path)
+    : database_(path, Database::Access::kWriteUnlocked) {
+  database_.execute(
+      "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF; PRAGMA temp_store = MEMORY;"
+      "PRAGMA journal_mode = OFF; PRAGMA journal_mode = WAL");
+}
+
+void Writer::commit(const Rows& rows) {
+  Transaction transaction(database_);
+  if (!has_schema_) {
+    database_.execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}",
+                                  kApplicationId, kVersion)
+                          .c_str());
+    database_.execute(kSchema);
+  }
+  write(database_, std::span(&rows.node, 1));
+  std::apply([&](const auto&... tables) { (write(database_, std::span(tables)), ...); },
+             Rows::tables(rows));
+
+  sample_rows_ += rows.samples.size();
+  if (sample_rows_ > 2 * folded_sample_rows_ + kLeastRowsWorthFolding) {
+    database_.execute(kFoldSamples);
+    sample_rows_ = folded_sample_rows_ =
+        *database_.value<std::size_t>("SELECT count(*) FROM sample");
+  }
+  transaction.commit();
+  has_schema_ = true;
+}
+
+}  // namespace nestprof::db::part

@@ -1,0 +1,112 @@
+#include "db/sqlite.h"
+
+#include <sqlite3.h>
+
+#include "db/error.h"
+
+namespace nestprof::db {
+namespace {
+
+[[noreturn]] void fail(sqlite3* database) {
+  throw Error("{}: {}", sqlite3_db_filename(database, "main"), sqlite3_errmsg(database));
+}
+
+}  // namespace
+
+Statement::Statement(sqlite3* database, std::string_view sql)
+    : statement_(nullptr, sqlite3_finalize) {
+  sqlite3_stmt* statement = nullptr;
+  if (sqlite3_prepare_v2(database, sql.data(), static_cast<int>(sql.size()), &statement, nullptr) !=
+      SQLITE_OK) {
+    fail(database);
+  }
+  statement_.reset(statement);
+}
+
+void Statement::check(int code) const {
+  if (code != SQLITE_OK) fail(sqlite3_db_handle(statement_.get()));
+}
+
+void Statement::reset() { sqlite3_reset(statement_.get()); }
+
+bool Statement::step() {
+  const int code = sqlite3_step(statement_.get());
+  if (code != SQLITE_ROW && code != SQLITE_DONE) check(code);
+  return code == SQLITE_ROW;
+}
+
+void Statement::bind(int index, std::nullopt_t) {
+  check(sqlite3_bind_null(statement_.get(), index));
+}
+
+void Statement::bind(int index, std::int64_t value) {
+  check(sqlite3_bind_int64(statement_.get(), index, value));
+}
+
+void Statement::bind(int index, double value) {
+  check(sqlite3_bind_double(statement_.get(), index, value));
+}
+
+void Statement::bind(int index, std::string_view value) {
+  // A null pointer would bind NULL, and an empty view may have one.
+  check(sqlite3_bind_text64(statement_.get(), index, value.empty() ? "" : value.data(),
+                            value.size(), SQLITE_TRANSIENT, SQLITE_UTF8));
+}
+
+bool Statement::is_null(int index) const {
+  return sqlite3_column_type(statement_.get(), index) == SQLITE_NULL;
+}
+
+std::int64_t Statement::integer(int index) const {
+  return sqlite3_column_int64(statement_.get(), index);
+}
+
+void Statement::read(int index, double& value) const {
+  value = sqlite3_column_double(statement_.get(), index);
+}
+
+void Statement::read(int index, std::string& value) const {
+  const auto* text = reinterpret_cast<const char*>(sqlite3_column_text(statement_.get(), index));
+  value.assign(text == nullptr ? "" : text, sqlite3_column_bytes(statement_.get(), index));
+}
+
+Database::Database(const std::filesystem::path& path, Access access)
+    : handle_(nullptr, sqlite3_close_v2) {
+  const int flags =
+      access == Access::kRead ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
+  sqlite3* handle = nullptr;
+  // An absolute path cannot be taken for ":memory:" or a "file:" URI.
+  const int code =
+      sqlite3_open_v2(std::filesystem::absolute(path).c_str(), &handle, flags | SQLITE_OPEN_NOMUTEX,
+                      access == Access::kWriteUnlocked ? "unix-none" : nullptr);
+  handle_.reset(handle);
+  if (code != SQLITE_OK) throw Error("{}: {}", path.string(), sqlite3_errstr(code));
+}
+
+void Database::execute(const char* script) const {
+  if (sqlite3_exec(handle_.get(), script, nullptr, nullptr, nullptr) != SQLITE_OK) {
+    fail(handle_.get());
+  }
+}
+
+std::int64_t Database::last_id() const { return sqlite3_last_insert_rowid(handle_.get()); }
+
+Transaction::Transaction(const Database& database) : database_(&database) {
+  database.execute("BEGIN");
+}
+
+Transaction::~Transaction() {
+  if (database_ == nullptr) return;
+  try {
+    database_->execute("ROLLBACK");
+  } catch (const Error&) {
+    // After a full disk or an I/O error, SQLite has rolled back by itself.
+  }
+}
+
+void Transaction::commit() {
+  database_->execute("COMMIT");
+  database_ = nullptr;
+}
+
+}  // namespace nestprof::db

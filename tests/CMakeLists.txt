@@ -1,0 +1,33 @@
+find_package(GTest REQUIRED)
+find_package(benchmark REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+# Tests compile several times faster unoptimised, and none of them is timed.
+add_library(nestprof_test_options INTERFACE)
+target_compile_options(nestprof_test_options INTERFACE -O0)
+target_compile_definitions(nestprof_test_options INTERFACE
+  NESTPROF_SOURCE_DIR="${PROJECT_SOURCE_DIR}" NESTPROF_BUILD_DIR="${PROJECT_BINARY_DIR}")
+
+# nestprof_test(NAME SOURCES file... [LIBRARIES lib...] [NEEDS target...])
+function(nestprof_test name)
+  cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES;NEEDS" ${ARGN})
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE
+    nestprof_test_support GTest::gmock_main rapidcheck ${arg_LIBRARIES})
+  if(arg_NEEDS)
+    add_dependencies(${name} ${arg_NEEDS})
+  endif()
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+    PROPERTIES TIMEOUT 300 ENVIRONMENT RC_PARAMS=seed=1)
+endfunction()
+
+add_subdirectory(support)
+add_subdirectory(programs)
+add_subdirectory(db)
+add_subdirectory(inject)
+add_subdirectory(collector)
+add_subdirectory(aggregate)
+add_subdirectory(report)
+add_subdirectory(e2e)
+add_subdirectory(bench)

@@ -1,0 +1,3 @@
+add_subdirectory(binary)
+add_subdirectory(merge)
+add_subdirectory(tables)

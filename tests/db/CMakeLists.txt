@@ -1,0 +1,2 @@
+add_subdirectory(part)
+add_subdirectory(profile)
