@@ -1,0 +1,56 @@
+#include <fmt/core.h>
+
+#include <ostream>
+
+#include "db/error.h"
+#include "report/cell.h"
+#include "report/formats.h"
+#include "report/printable.h"
+
+namespace nestprof::report {
+namespace {
+
+bool looks_like_formula(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(' ');
+  return first != std::string_view::npos &&
+         std::string_view("=+-@\t\r\n").find(text[first]) != std::string_view::npos;
+}
+
+std::string text_field(std::string_view bytes) {
+  std::string text = printable(bytes);
+  if (looks_like_formula(text)) text.insert(0, "'");
+  // Spreadsheets of some locales also split at semicolons and tabs.
+  if (text.find_first_of("\",;\t\r\n") == std::string::npos) return text;
+  std::string quoted = "\"";
+  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+std::string field(const Value& value) {
+  if (!is_known(value)) return {};
+  if (const auto* text = std::get_if<std::string>(&value)) return text_field(*text);
+  if (const auto* flag = std::get_if<bool>(&value)) return *flag ? "true" : "false";
+  if (const auto* count = std::get_if<std::int64_t>(&value)) return std::to_string(*count);
+  return fmt::format("{}", std::get<double>(value));
+}
+
+}  // namespace
+
+void write_csv(std::ostream& out, const Document& document) {
+  if (document.tables.size() != 1) throw Error("CSV holds one table; choose one with --table");
+  const Table& table = document.tables.front();
+  out << "run";
+  for (const Column& column : table.columns) {
+    if (column.shown != Shown::kLabel) out << ',' << text_field(column.key);
+  }
+  out << "\r\n";
+  for (const Row& row : table.rows) {
+    out << row.run;
+    for (std::size_t i = 0; i < table.columns.size(); ++i) {
+      if (table.columns[i].shown != Shown::kLabel) out << ',' << field(row.cells.at(i));
+    }
+    out << "\r\n";
+  }
+}
+
+}  // namespace nestprof::report

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <iosfwd>
+
+#include "aggregate/table.h"
+#include "report/render.h"
+
+// What render() chooses from. Each is in the file of its name.
+namespace nestprof::report {
+
+void write_text(std::ostream& out, const Document& document, const Options& options);
+void write_markdown(std::ostream& out, const Document& document, const Options& options);
+void write_html(std::ostream& out, const Document& document, const Options& options);
+void write_csv(std::ostream& out, const Document& document);
+void write_json(std::ostream& out, const Document& document);
+
+// A table by itself needs no heading.
+inline bool is_lone_table(const Document& document) {
+  return document.title.empty() && document.tables.size() == 1;
+}
+
+}  // namespace nestprof::report

@@ -1,0 +1,69 @@
+#include "report/join.h"
+
+#include <algorithm>
+#include <string_view>
+#include <unordered_map>
+
+namespace nestprof::report {
+namespace {
+
+struct Node {
+  JoinedRow joined;
+  std::vector<std::size_t> children;  // later nodes
+};
+
+// Node 0 is a root above the table's own.
+std::vector<Node> build_tree(const Table& table, Join join) {
+  std::vector<Node> nodes(1);
+  std::vector<std::size_t> node_of_row;
+  std::unordered_map<std::string_view, std::size_t> node_of_identity;
+  for (const Row& row : table.rows) {
+    std::size_t node = nodes.size();
+    if (join == Join::kByIdentity && !row.identity.empty()) {
+      const auto [found, is_new] = node_of_identity.try_emplace(row.identity, node);
+      if (!is_new && !nodes[found->second].joined.in_run(row.run)) node = found->second;
+    }
+    if (node == nodes.size()) {
+      const std::size_t parent = row.parent ? node_of_row.at(*row.parent) : 0;
+      nodes[parent].children.push_back(node);
+      nodes.push_back({.joined = {.depth = row.parent ? nodes[parent].joined.depth + 1 : 0}});
+    }
+    nodes[node].joined.rows.push_back(&row);
+    node_of_row.push_back(node);
+  }
+  return nodes;
+}
+
+void hide_light_nodes(std::vector<Node>& nodes, double min_coverage) {
+  const auto is_light = [&](const Row* row) { return row->weight && *row->weight < min_coverage; };
+  const auto is_hidden = [&](std::size_t node) { return nodes[node].joined.hidden; };
+  for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
+    node->joined.hidden = std::ranges::all_of(node->joined.rows, is_light) &&
+                          std::ranges::all_of(node->children, is_hidden);
+  }
+}
+
+void append_below(std::vector<Node>& nodes, std::size_t parent, std::vector<JoinedRow>& result) {
+  for (const std::size_t child : nodes[parent].children) {
+    nodes[child].joined.has_children = !nodes[child].children.empty();
+    result.push_back(std::move(nodes[child].joined));
+    append_below(nodes, child, result);
+  }
+}
+
+}  // namespace
+
+const Row* JoinedRow::in_run(int run) const {
+  const auto found = std::ranges::find(rows, run, &Row::run);
+  return found == rows.end() ? nullptr : *found;
+}
+
+std::vector<JoinedRow> join_runs(const Table& table, Join join, double min_coverage) {
+  std::vector<Node> nodes = build_tree(table, join);
+  hide_light_nodes(nodes, min_coverage);
+  std::vector<JoinedRow> result;
+  append_below(nodes, 0, result);
+  return result;
+}
+
+}  // namespace nestprof::report

@@ -1,0 +1,99 @@
+#include <algorithm>
+#include <cctype>
+#include <ostream>
+
+#include "report/formats.h"
+#include "report/printable.h"
+#include "report/sheet.h"
+
+namespace nestprof::report {
+namespace {
+
+bool is_alphanumeric(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0; }
+
+// Escapes what CommonMark or GitHub would take for markup within a line, and little else, so that
+// names can be found with grep.
+std::string escape(std::string_view text) {
+  const bool tildes_pair = std::ranges::count(text, '~') > 1;
+  const bool dollars_pair = std::ranges::count(text, '$') > 1;
+  const auto at = [&](std::size_t i) { return i < text.size() ? text[i] : ' '; };
+  bool emphasis_open = false;
+  std::string result;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    const char before = i > 0 ? text[i - 1] : ' ';
+    if (c == '_') {
+      // Underscores make emphasis only from the start of a word to the end of one.
+      const std::size_t end = std::min(text.find_first_not_of('_', i), text.size());
+      const bool closes = emphasis_open && before != ' ' && !is_alphanumeric(at(end));
+      emphasis_open = emphasis_open || (!is_alphanumeric(before) && at(end) != ' ');
+      for (std::size_t n = i; n < end; ++n) result += closes ? "\\_" : "_";
+      i = end - 1;
+    } else if (c == '<') {
+      result += "&lt;";
+    } else if (c == '&' && (is_alphanumeric(at(i + 1)) || at(i + 1) == '#')) {
+      result += "&amp;";
+    } else {
+      const bool makes_link = before == ']' && (c == '(' || c == ':');
+      if (c == '\\' || c == '`' || c == '|' || c == '*' || makes_link ||
+          (c == '~' && tildes_pair) || (c == '$' && dollars_pair)) {
+        result += '\\';
+      }
+      result += c;
+    }
+  }
+  return result;
+}
+
+// The same for text that starts a line, where it could also start a heading, list or quotation.
+std::string escape_sentence(std::string_view sentence) {
+  std::string text = escape(printable_line(sentence));
+  text.erase(0, text.find_first_not_of(' '));
+  const std::size_t after_digits = text.find_first_not_of("0123456789");
+  if (after_digits == std::string::npos) return text;
+  const std::string_view starters = after_digits == 0 ? "#>+-=_" : ".)";
+  if (starters.find(text[after_digits]) != std::string_view::npos) text.insert(after_digits, "\\");
+  return text;
+}
+
+void write_sheet(std::ostream& out, const Sheet& sheet) {
+  for (const Heading& heading : sheet.headings) out << "| " << escape(heading.title) << ' ';
+  out << "|\n";
+  for (std::size_t i = 0; i < sheet.headings.size(); ++i) out << "|---";
+  out << "|\n";
+  for (const Line& line : sheet.lines) {
+    for (std::size_t i = 0; i < line.cells.size(); ++i) {
+      out << "| " << (i == 0 ? line.mark : "") << escape(line.cells[i]) << ' ';
+    }
+    out << "|\n";
+  }
+  for (const std::string& note : sheet.notes) out << '\n' << escape_sentence(note) << '\n';
+}
+
+void write_sentences(std::ostream& out, const Document& document) {
+  for (const std::string& sentence : document.lead) {
+    out << '\n' << escape_sentence(sentence) << '\n';
+  }
+  for (const std::string& notice : document.notices) {
+    out << "\n> **Note:** " << escape(printable_line(notice)) << '\n';
+  }
+}
+
+}  // namespace
+
+void write_markdown(std::ostream& out, const Document& document, const Options& options) {
+  if (is_lone_table(document)) {
+    write_sheet(out, lay_out(document.tables.front(), options.min_coverage));
+    write_sentences(out, document);
+    return;
+  }
+  if (!document.title.empty()) out << "# " << escape(printable_line(document.title)) << '\n';
+  write_sentences(out, document);
+  for (const Table& table : document.tables) {
+    const Sheet sheet = lay_out(table, options.min_coverage);
+    out << "\n## " << escape(sheet.title) << "\n\n";
+    write_sheet(out, sheet);
+  }
+}
+
+}  // namespace nestprof::report

@@ -1,0 +1,22 @@
+#include "report/render.h"
+
+#include "report/formats.h"
+
+namespace nestprof::report {
+
+void render(std::ostream& out, const Document& document, Format format, const Options& options) {
+  switch (format) {
+    case Format::kText:
+      return write_text(out, document, options);
+    case Format::kMarkdown:
+      return write_markdown(out, document, options);
+    case Format::kHtml:
+      return write_html(out, document, options);
+    case Format::kCsv:
+      return write_csv(out, document);
+    case Format::kJson:
+      return write_json(out, document);
+  }
+}
+
+}  // namespace nestprof::report

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <iosfwd>
+#include <optional>
+
+#include "aggregate/table.h"
+
+namespace nestprof::report {
+
+enum class Format { kText, kMarkdown, kHtml, kCsv, kJson };
+
+struct Options {
+  double min_coverage = 0;           // in percent; CSV and JSON hold every row regardless
+  std::optional<std::size_t> width;  // of text, in terminal columns; empty means no limit
+};
+
+// CSV and JSON hold rows alone: the caller shows the document's notices some other way.
+// Throws Error for CSV of anything but one table.
+void render(std::ostream& out, const Document& document, Format format, const Options& options);
+
+}  // namespace nestprof::report

@@ -1,0 +1,170 @@
+#include "report/sheet.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <set>
+
+#include "report/cell.h"
+#include "report/join.h"
+#include "report/printable.h"
+
+namespace nestprof::report {
+namespace {
+
+constexpr std::string_view kRunSlot = "{run}";
+
+// Where the cells under a heading come from.
+struct Source {
+  std::size_t column = 0;
+  std::optional<int> run;  // empty: the first run that knows the value
+};
+
+std::string run_name(int run) { return fmt::format("run_{}", run); }
+
+bool is_read(const Column& column) { return column.shown != Shown::kData; }
+
+bool is_repeated(const Column& column) {
+  return is_read(column) && column.title.find(kRunSlot) != std::string::npos;
+}
+
+std::string with_run(std::string title, int run) {
+  const std::size_t slot = title.find(kRunSlot);
+  if (slot == std::string::npos) return printable_line(title + " " + run_name(run));
+  return printable_line(title.replace(slot, kRunSlot.size(), run_name(run)));
+}
+
+std::string without_run(std::string title) {
+  if (const std::size_t slot = title.find(kRunSlot); slot != std::string::npos) {
+    title.erase(slot, kRunSlot.size());
+    if (slot > 0 && title[slot - 1] == ' ') title.erase(slot - 1, 1);
+  }
+  return printable_line(title);
+}
+
+std::set<int> runs_of(const Table& table) {
+  std::set<int> runs;
+  for (const Row& row : table.rows) runs.insert(row.run);
+  if (runs.empty()) runs.insert(0);
+  return runs;
+}
+
+bool is_numeric(const Table& table, std::size_t column) {
+  return table.columns[column].unit != Unit::kNone ||
+         std::ranges::any_of(table.rows, [&](const Row& row) {
+           const Value& value = row.cells.at(column);
+           return std::holds_alternative<double>(value) ||
+                  std::holds_alternative<std::int64_t>(value);
+         });
+}
+
+std::vector<Source> add_headings(const Table& table, const std::set<int>& runs, Sheet& sheet) {
+  std::vector<Source> sources;
+  for (std::size_t index = 0; index < table.columns.size(); ++index) {
+    const Column& column = table.columns[index];
+    if (!is_read(column)) continue;
+    const std::string& short_title = column.short_title.empty() ? column.title : column.short_title;
+    Heading heading{.title = printable_line(column.title),
+                    .short_title = without_run(short_title),
+                    .definition = printable_line(column.definition),
+                    .numeric = is_numeric(table, index),
+                    .optional = column.shown == Shown::kIfRoom};
+    if (!is_repeated(column)) {
+      sheet.headings.push_back(std::move(heading));
+      sources.push_back({.column = index});
+      continue;
+    }
+    for (const int run : runs) {
+      heading.title = with_run(column.title, run);
+      if (runs.size() > 1) heading.short_title = with_run(short_title, run);
+      sheet.headings.push_back(heading);
+      sources.push_back({.column = index, .run = run});
+    }
+  }
+  return sources;
+}
+
+std::string cell_of(const Table& table, const JoinedRow& joined, const Source& source) {
+  for (const Row* row : joined.rows) {
+    const Value& value = row->cells.at(source.column);
+    if (source.run.value_or(row->run) == row->run && is_known(value)) {
+      return cell_text(value, table.columns[source.column].unit);
+    }
+  }
+  return {};
+}
+
+void note_hidden(const std::vector<JoinedRow>& joined_rows, double min_coverage, Sheet& sheet) {
+  std::size_t count = 0;
+  std::map<int, double> coverage_by_run;
+  double most = 0;
+  for (const JoinedRow& joined : joined_rows) {
+    if (!joined.hidden) continue;
+    ++count;
+    for (const Row* row : joined.rows) {
+      most = std::max(most, coverage_by_run[row->run] += row->own_coverage);
+    }
+  }
+  if (count == 0) return;
+  sheet.notes.push_back(fmt::format(
+      "{} {} under {}% hidden, with {}{:.2f}% of the CPU time; --min-coverage 0 shows all.", count,
+      count == 1 ? "row" : "rows", min_coverage, coverage_by_run.size() > 1 ? "up to " : "", most));
+}
+
+void lay_out_rows(const Table& table, double min_coverage, Sheet& sheet) {
+  const std::set<int> runs = runs_of(table);
+  const std::vector<Source> sources = add_headings(table, runs, sheet);
+  // With no column to repeat, the runs follow one another, and each line names its own.
+  const bool stacked = runs.size() > 1 && std::ranges::none_of(table.columns, is_repeated);
+  if (stacked) sheet.headings.push_back({.title = "Run", .short_title = "Run"});
+
+  const auto joined_rows =
+      join_runs(table, stacked ? Join::kNever : Join::kByIdentity, min_coverage);
+  for (const JoinedRow& joined : joined_rows) {
+    if (joined.hidden) continue;
+    Line& line = sheet.lines.emplace_back();
+    if (table.layout == Layout::kTree) {
+      line.depth = joined.depth;
+      line.mark = joined.has_children ? "►" : "○";
+    }
+    for (const Source& source : sources) line.cells.push_back(cell_of(table, joined, source));
+    if (stacked) line.cells.push_back(run_name(joined.rows.front()->run));
+  }
+  note_hidden(joined_rows, min_coverage, sheet);
+}
+
+void lay_out_record(const Table& table, Sheet& sheet) {
+  sheet.headings.emplace_back();
+  for (const Row& row : table.rows) {
+    const std::string name = run_name(row.run);
+    sheet.headings.push_back({.title = name, .short_title = table.rows.size() > 1 ? name : ""});
+  }
+  if (table.rows.empty()) return;
+  for (std::size_t index = 0; index < table.columns.size(); ++index) {
+    const Column& column = table.columns[index];
+    if (!is_read(column)) continue;
+    Line& line = sheet.lines.emplace_back();
+    line.definition = printable_line(column.definition);
+    line.cells.push_back(without_run(column.title));
+    for (const Row& row : table.rows) {
+      line.cells.push_back(cell_text(row.cells.at(index), column.unit));
+    }
+  }
+}
+
+}  // namespace
+
+Sheet lay_out(const Table& table, double min_coverage) {
+  Sheet sheet{.title = printable_line(table.title), .layout = table.layout};
+  if (table.layout == Layout::kRecord) {
+    lay_out_record(table, sheet);
+  } else {
+    lay_out_rows(table, min_coverage, sheet);
+  }
+  for (const std::string& note : table.notes) sheet.notes.push_back(printable_line(note));
+  return sheet;
+}
+
+}  // namespace nestprof::report

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "aggregate/table.h"
+
+// The layout that text, Markdown and HTML share. All text in a Sheet is printable and on one line.
+namespace nestprof::report {
+
+struct Heading {
+  std::string title;
+  std::string short_title;  // names the run only if there are several
+  std::string definition;
+  bool numeric = false;
+  bool optional = false;  // may be left out for lack of room
+};
+
+struct Line {
+  std::size_t depth = 0;
+  std::string_view mark;           // goes directly before the first cell; empty outside a tree
+  std::string definition;          // in a record, where a line stands for a column
+  std::vector<std::string> cells;  // one for each heading; empty means unknown
+};
+
+struct Sheet {
+  std::string title;
+  Layout layout = Layout::kList;
+  std::vector<Heading> headings;
+  std::vector<Line> lines;
+  std::vector<std::string> notes;  // the first says what was hidden, if anything was
+};
+
+Sheet lay_out(const Table& table, double min_coverage);
+
+}  // namespace nestprof::report

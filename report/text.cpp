@@ -1,0 +1,124 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <ostream>
+#include <utility>
+
+#include "report/fit.h"
+#include "report/formats.h"
+#include "report/printable.h"
+#include "report/sheet.h"
+#include "report/typeset.h"
+
+namespace nestprof::report {
+namespace {
+
+class TextWriter {
+ public:
+  TextWriter(std::ostream& out, std::optional<std::size_t> width) : out_(out), width_(width) {}
+
+  // Asks for a blank line, if there is text on both sides of it.
+  void separate() { blank_line_due_ = started_; }
+
+  // Lines after the first are indented as far as `label` reaches.
+  void sentence(std::string_view text, std::string_view label = "") {
+    const std::size_t width = width_.value_or(std::numeric_limits<std::size_t>::max());
+    std::string margin(label);
+    for (const std::string& part :
+         wrap(printable_line(text), width - std::min(width, margin.size()))) {
+      line(margin + part);
+      margin.assign(margin.size(), ' ');
+    }
+  }
+
+  void sheet(const Sheet& sheet) {
+    if (sheet.lines.empty()) {
+      if (sheet.notes.empty()) sentence("No rows.");
+    } else {
+      const std::vector<Panel> panels = fit(sheet, width_);
+      for (const Panel& panel : panels) {
+        if (&panel != &panels.front()) separate();
+        header(sheet, panel);
+        for (const Line& each : sheet.lines) body_line(sheet, panel, each);
+      }
+    }
+    for (const std::string& note : sheet.notes) sentence(note);
+  }
+
+ private:
+  void line(std::string_view text) {
+    if (std::exchange(blank_line_due_, false)) out_ << '\n';
+    started_ = true;
+    out_ << text.substr(0, text.find_last_not_of(' ') + 1) << '\n';
+  }
+
+  // `text_of` gives the text for a FittedColumn, no wider than it.
+  void row(const Sheet& sheet, const Panel& panel, const auto& text_of) {
+    std::string text;
+    for (const FittedColumn& column : panel) {
+      text += sheet.headings[column.index].numeric
+                  ? fmt::format("{:>{}}", text_of(column), column.width)
+                  : fmt::format("{:<{}}", text_of(column), column.width);
+      text += kColumnGap;
+    }
+    line(text);
+  }
+
+  void header(const Sheet& sheet, const Panel& panel) {
+    std::vector<std::vector<std::string>> titles(sheet.headings.size());
+    std::size_t height = 0;
+    for (const FittedColumn& column : panel) {
+      const std::string& title = sheet.headings[column.index].short_title;
+      if (!title.empty()) titles[column.index] = wrap(title, column.width);
+      height = std::max(height, titles[column.index].size());
+    }
+    if (height == 0) return;
+    for (std::size_t left = height; left > 0; --left) {
+      row(sheet, panel, [&](const FittedColumn& column) {
+        const std::vector<std::string>& parts = titles[column.index];
+        return left <= parts.size() ? parts[parts.size() - left] : std::string();
+      });
+    }
+    row(sheet, panel, [](const FittedColumn& column) { return std::string(column.width, '-'); });
+  }
+
+  void body_line(const Sheet& sheet, const Panel& panel, const Line& line) {
+    row(sheet, panel, [&](const FittedColumn& column) -> std::string {
+      const std::string& cell = line.cells[column.index];
+      const bool shows_unknown =
+          sheet.headings[column.index].numeric || sheet.layout == Layout::kRecord;
+      if (cell.empty() && shows_unknown) return "-";
+      if (column.index > 0) return abridge(cell, column.width);
+      // A very deep line gives up indentation before it gives up its name.
+      std::string prefix = tree_prefix(line);
+      if (display_width(prefix) + display_width(cell) > column.width) {
+        prefix.erase(0,
+                     prefix.size() - std::min(prefix.size(), column.width / 2 + line.mark.size()));
+      }
+      return prefix + abridge(cell, column.width - display_width(prefix));
+    });
+  }
+
+  std::ostream& out_;
+  std::optional<std::size_t> width_;
+  bool started_ = false;
+  bool blank_line_due_ = false;
+};
+
+}  // namespace
+
+void write_text(std::ostream& out, const Document& document, const Options& options) {
+  TextWriter writer(out, options.width);
+  if (!document.title.empty()) writer.sentence(document.title);
+  for (const std::string& sentence : document.lead) writer.sentence(sentence);
+  for (const Table& table : document.tables) {
+    writer.separate();
+    if (!is_lone_table(document) && !table.title.empty()) writer.sentence(table.title);
+    writer.sheet(lay_out(table, options.min_coverage));
+  }
+  writer.separate();
+  for (const std::string& notice : document.notices) writer.sentence(notice, "Note: ");
+}
+
+}  // namespace nestprof::report

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Measures and fits one line of valid UTF-8. Widths are in terminal columns.
+namespace nestprof::report {
+
+// The bytes of the first code point of a text that is not empty.
+std::string_view first_character(std::string_view text);
+
+std::size_t display_width(std::string_view text);
+
+// Puts an ellipsis in place of the middle: names and paths differ at their ends.
+std::string abridge(std::string_view text, std::size_t width);
+
+// Breaks at spaces only, so that a long path can still be copied whole.
+std::vector<std::string> wrap(std::string_view text, std::size_t width);
+
+}  // namespace nestprof::report
