@@ -1,0 +1,31 @@
+#include <gmock/gmock.h>
+
+#include "tests/report/documents.h"
+
+namespace nestprof::report {
+namespace {
+
+using test::rendered;
+using testing::HasSubstr;
+using testing::Not;
+
+TEST(Html, APageHoldsItsStyleItsTreeAndItsDefinitions) {
+  const std::string page = rendered(test::loop_tree(), Format::kHtml);
+  EXPECT_THAT(page, HasSubstr("<title>Loops</title>"));
+  EXPECT_THAT(page, HasSubstr("prefers-color-scheme: dark"));
+  EXPECT_THAT(page, HasSubstr(R"(<td style="--depth:2">○inner</td>)"));
+  EXPECT_THAT(page, HasSubstr("<dd>Share of CPU time</dd>"));
+  EXPECT_THAT(page, Not(HasSubstr("{{")));
+}
+
+TEST(Html, MarkupAndSlotsInTextStayText) {
+  const std::string page =
+      rendered(test::document_full_of(R"(" onclick="x"></script>&{{body}})"), Format::kHtml);
+  EXPECT_THAT(page, Not(HasSubstr("</script")));
+  EXPECT_THAT(page, Not(HasSubstr("onclick=\"")));
+  EXPECT_THAT(page,
+              HasSubstr("<h1>&quot; onclick=&quot;x&quot;&gt;&lt;/script&gt;&amp;{{body}}</h1>"));
+}
+
+}  // namespace
+}  // namespace nestprof::report
