@@ -1,0 +1,11 @@
+# What the commands share.
+nestprof_library(nestprof_cli SOURCES output.cpp progress.cpp terminal.cpp values.cpp
+  PUBLIC nestprof_report fmt::fmt)
+
+add_executable(nestprof arguments.cpp inspect.cpp main.cpp merge.cpp report.cpp)
+target_link_libraries(nestprof PRIVATE
+  nestprof_cli nestprof_launch nestprof_merge nestprof_tables CLI11::CLI11)
+set_source_files_properties(arguments.cpp PROPERTIES
+  COMPILE_DEFINITIONS NESTPROF_VERSION="${PROJECT_VERSION}")
+set_target_properties(nestprof PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${NESTPROF_BIN_DIR})
+install(TARGETS nestprof RUNTIME DESTINATION bin)

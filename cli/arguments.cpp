@@ -1,0 +1,254 @@
+// The one file that includes CLI11, which is slow to compile.
+#include "cli/arguments.h"
+
+#include <fmt/format.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <limits>
+
+#include "cli/inspect.h"
+#include "cli/merge.h"
+#include "cli/report.h"
+#include "cli/run.h"
+#include "cli/values.h"
+#include "db/error.h"
+
+namespace nestprof::cli {
+namespace {
+
+using Text = const std::string&;
+
+constexpr const char* kExamples = R"(Examples:
+  nestprof run -o job.db -- srun -N2 -n8 ./solver
+  nestprof report job.db
+  nestprof report job.db -o loops.md
+
+'nestprof COMMAND --help' lists the options of a command.)";
+
+constexpr const char* kRunExamples =
+    R"(COMMAND starts after --, or at the first word that is no option. Its standard
+streams and exit status pass through. Compile with -g to see source lines.
+
+Examples:
+  nestprof run -- ./solver input.dat
+  nestprof run -o job.db -- srun -N2 -n8 ./solver
+  mpirun -n 8 nestprof run -o job.db -- ./solver
+  nestprof run -o job.db --repeat 3 -- ./solver)";
+
+constexpr const char* kReportExamples =
+    R"(Without --table, text is an overview, md and html are the full report, and csv
+and json are the table 'loops'.
+
+Examples:
+  nestprof report job.db
+  nestprof report job.db -o report.html
+  nestprof report job.db --table hotspots --rank 0,2-5
+  nestprof report job.db --table threads --format json)";
+
+constexpr const char* kInspectExamples = R"(Examples:
+  nestprof inspect ./solver
+  nestprof inspect libphysics.so -o loops.csv)";
+
+constexpr const char* kMergeExamples =
+    R"(Other commands merge by themselves, but keep the parts of a job that may still be
+running. Use this one when the job is over: it removes those too, once merged.
+
+Example:
+  nestprof merge job.db --source-map /build/src=$HOME/solver/src)";
+
+// Shows the command of `run` in the usage line, although CLI11 never sees it.
+class HelpFormatter : public CLI::Formatter {
+ public:
+  HelpFormatter() {
+    column_width(30);
+    label("REQUIRED", "");
+    label("SUBCOMMAND", "COMMAND");
+    label("Positionals", "Arguments");
+  }
+
+  std::string make_usage(const CLI::App* app, std::string name) const override {
+    std::string usage = CLI::Formatter::make_usage(app, name);
+    if (app->get_name() == "run") usage.insert(usage.find('\n'), " -- COMMAND...");
+    return usage;
+  }
+};
+
+CLI::Option* add_value(CLI::App& app, Text flag, Text value_name, Text help,
+                       const std::function<void(Text)>& store) {
+  return app.add_option_function<std::string>(flag, store, help)->type_name(value_name);
+}
+
+CLI::Option* add_path(CLI::App& app, Text flag, Text value_name, Text help,
+                      std::filesystem::path& path) {
+  return add_value(app, flag, value_name, help, [flag, &path](Text text) {
+    if (text.empty()) throw Error("{} needs the name of a file, but is empty", flag);
+    path = text;
+  });
+}
+
+// `target` is a Number, or an optional one.
+template <typename Number>
+void add_number(CLI::App& app, Text flag, Text value_name, Text help, auto& target, Number least,
+                Number most = std::numeric_limits<Number>::max()) {
+  add_value(app, flag, value_name, help, [=, &target](Text text) {
+    const auto number = parse_number<Number>(text);
+    if (number && *number >= least && *number <= most) {
+      target = *number;
+      return;
+    }
+    throw Error("{} takes a {} from {} {}, not '{}'", flag,
+                std::is_integral_v<Number> ? "whole number" : "number", least,
+                most == std::numeric_limits<Number>::max() ? "up" : fmt::format("to {}", most),
+                text);
+  });
+}
+
+void add_source_map(CLI::App& app, std::vector<binary::SourceMapping>& source_map) {
+  add_value(app, "--source-map", "OLD=NEW", "Sources that were in OLD are in NEW; repeatable",
+            [&](Text text) { source_map.push_back(parse_source_mapping(text)); })
+      ->trigger_on_parse();
+}
+
+void add_output(CLI::App& app, OutputOptions& options) {
+  add_path(app, "-o,--output", "FILE", "Write to FILE, in the format of its extension",
+           options.file);
+  add_value(app, "--format", "NAME", "text, md, html, csv or json",
+            [&](Text text) { options.format = parse_format(text); });
+}
+
+void add_flags(CLI::App& app, RunOptions& options) {
+  const auto with_default = [](std::string_view help, const auto& value) {
+    return fmt::format("{} (default: {})", help, value);
+  };
+  add_path(app, "-o,--output", "FILE.db", with_default("The profile", options.output.string()),
+           options.output);
+  add_number(app, "--rate", "HZ", with_default("Samples per second of CPU time", options.rate),
+             options.rate, 1, 10000);
+  add_value(app, "--engine", "NAME", with_default("auto, perf or timer", options.engine),
+            [&](Text text) {
+              options.engine = parse_name("--engine", text, {"auto", "perf", "timer"});
+            });
+  add_number(app, "--stack-bytes", "N",
+             with_default("Stack copied with each sample", options.stack_bytes),
+             options.stack_bytes, 0, 61440);
+  add_number(app, "--commit-interval", "SECONDS",
+             with_default("Time between writes to disk", options.commit_interval),
+             options.commit_interval, 0.01, 3600.0);
+  add_number(app, "--repeat", "N", "Run the command N times, adding each run", options.repeat, 1,
+             10000);
+  add_value(app, "--label", "TEXT", "A name for the run", [&](Text text) { options.label = text; });
+  CLI::Option* append = app.add_flag("--append", options.append, "Add a run to the profile");
+  app.add_flag("--force", options.force, "Replace the profile")->excludes(append);
+  app.add_flag("--no-merge", options.no_merge, "Leave the merge to the next command");
+  app.add_flag("--quiet", options.quiet, "Print no summary");
+  add_source_map(app, options.source_map);
+}
+
+void add_flags(CLI::App& app, ReportOptions& options) {
+  const std::vector<std::string> tables = aggregate::table_names();
+  aggregate::Selection& selection = options.selection;
+  add_path(app, "FILE.db", "", "The profile", options.profile)->required();
+  add_value(app, "--table", "NAME", fmt::format("{}", fmt::join(tables, ", ")),
+            [&options, tables](Text text) { options.table = parse_name("--table", text, tables); });
+  add_output(app, options.output);
+  add_number(app, "--min-coverage", "PERCENT", "Hide smaller rows (default: 0.1 in text, else 0)",
+             options.output.min_coverage, 0.0, 100.0);
+  add_number(app, "--run", "N", "Only run_N", selection.run, 0);
+  add_value(app, "--step", "ID", "Only this job step", [&](Text text) { selection.step = text; });
+  add_value(app, "--rank", "LIST", "Only these ranks, such as 0,2-5",
+            [&](Text text) { selection.ranks = parse_ranks(text); });
+  add_number(app, "--loop", "ID", "Only this row of 'loops', and those below it", selection.loop,
+             std::int64_t{0});
+  add_source_map(app, options.source_map);
+}
+
+void add_flags(CLI::App& app, InspectOptions& options) {
+  add_path(app, "BINARY", "", "A program or a shared library", options.binary)->required();
+  add_output(app, options.output);
+  add_source_map(app, options.source_map);
+}
+
+void add_flags(CLI::App& app, MergeOptions& options) {
+  add_path(app, "FILE.db", "", "The profile", options.profile)->required();
+  add_source_map(app, options.source_map);
+}
+
+// Once its flags are read into `options`, the command becomes the `action`.
+template <typename Options>
+CLI::App& add_command(CLI::App& app, Text name, Text help, Text examples, Options& options,
+                      int (*command)(const Options&), Action& action) {
+  CLI::App& added = *app.add_subcommand(name, help)->footer(examples)->group("Commands");
+  add_flags(added, options);
+  added.callback([&options, command, &action] { action = std::bind_front(command, options); });
+  return added;
+}
+
+// Takes the user's command off the end of "run OPTION... [--] COMMAND...", so that no parser ever
+// reads it.
+std::vector<std::string> take_command(const CLI::App& run, std::vector<std::string>& words) {
+  auto word = words.begin() + 1;
+  while (word != words.end() && *word != "--" && word->starts_with('-')) {
+    const CLI::Option* option = run.get_option_no_throw(*word++);
+    const bool takes_value = option && option->get_items_expected_min() > 0;
+    if (takes_value && word != words.end() && *word != "--") ++word;
+  }
+  const bool separator = word != words.end() && *word == "--";
+  std::vector<std::string> command(word + (separator ? 1 : 0), words.end());
+  words.erase(word, words.end());
+  return command;
+}
+
+void check_command_name(const CLI::App& app, const std::vector<std::string>& words) {
+  if (!words.empty() && words.front().starts_with('-')) return;
+  std::vector<std::string> names;
+  for (const CLI::App* command : app.get_subcommands(nullptr)) names.push_back(command->get_name());
+  if (!words.empty() && std::ranges::count(names, words.front()) > 0) return;
+  throw Error("{}; choose from {}, or see 'nestprof --help'",
+              words.empty() ? "no command given" : "'" + words.front() + "' is not a command",
+              fmt::join(names, ", "));
+}
+
+}  // namespace
+
+Action parse_arguments(std::vector<std::string> words) {
+  CLI::App app("Find the loops that take a job's time, thread by thread.", "nestprof");
+  app.formatter(std::make_shared<HelpFormatter>())->footer(kExamples)->require_subcommand(1);
+  app.set_version_flag("--version", "nestprof " NESTPROF_VERSION, "Print the version and exit");
+
+  Action action;
+  RunOptions run;
+  ReportOptions report;
+  InspectOptions inspect;
+  MergeOptions merge;
+  const CLI::App& run_app = add_command(app, "run", "Run a command and profile it", kRunExamples,
+                                        run, run_command, action);
+  add_command(app, "report", "Show the tables of a profile", kReportExamples, report,
+              report_command, action);
+  add_command(app, "inspect", "List the loops of a binary without running it", kInspectExamples,
+              inspect, inspect_command, action);
+  add_command(app, "merge", "Join the parts that a job left into one file", kMergeExamples, merge,
+              merge_command, action);
+
+  check_command_name(app, words);
+  const std::string first = words.front();
+  if (first == "run") run.command = take_command(run_app, words);
+  try {
+    std::ranges::reverse(words);  // CLI11 takes them from the back
+    app.parse(words);
+  } catch (const CLI::Success& request) {
+    app.exit(request);  // prints the help or the version
+    return [] { return 0; };
+  } catch (const CLI::ParseError& error) {
+    throw Error("{}; see 'nestprof {}--help'", error.what(),
+                first.starts_with('-') ? "" : first + " ");
+  }
+  if (run_app.parsed() && run.command.empty()) {
+    throw Error("no command to profile; put it last, as in: nestprof run -- ./solver");
+  }
+  return action;
+}
+
+}  // namespace nestprof::cli

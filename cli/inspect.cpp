@@ -1,0 +1,13 @@
+#include "cli/inspect.h"
+
+#include "aggregate/tables/tables.h"
+
+namespace nestprof::cli {
+
+int inspect_command(const InspectOptions& options) {
+  const Output output(options.output, options.binary);
+  output.write(aggregate::inspect(options.binary, options.source_map));
+  return 0;
+}
+
+}  // namespace nestprof::cli

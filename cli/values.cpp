@@ -1,0 +1,102 @@
+#include "cli/values.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <utility>
+
+#include "db/error.h"
+
+namespace nestprof::cli {
+namespace {
+
+using report::Format;
+
+constexpr std::size_t kMostRanks = 1'000'000;
+constexpr std::string_view kFormatChoices = "text, md, html, csv or json";
+
+// Each serves as the name of a format and as an extension.
+constexpr std::array<std::pair<std::string_view, Format>, 9> kFormats{{
+    {"text", Format::kText},
+    {"txt", Format::kText},
+    {"log", Format::kText},
+    {"md", Format::kMarkdown},
+    {"markdown", Format::kMarkdown},
+    {"html", Format::kHtml},
+    {"htm", Format::kHtml},
+    {"csv", Format::kCsv},
+    {"json", Format::kJson},
+}};
+
+bool same_name(std::string_view text, std::string_view lower_case) {
+  return std::ranges::equal(text, lower_case,
+                            [](unsigned char a, char b) { return std::tolower(a) == b; });
+}
+
+std::optional<Format> find_format(std::string_view text) {
+  for (const auto& [name, format] : kFormats) {
+    if (same_name(text, name)) return format;
+  }
+  return std::nullopt;
+}
+
+std::optional<int> parse_rank(std::string_view text) {
+  while (text.starts_with(' ')) text.remove_prefix(1);
+  while (text.ends_with(' ')) text.remove_suffix(1);
+  return parse_number<int>(text);
+}
+
+}  // namespace
+
+std::string parse_name(std::string_view flag, std::string_view text,
+                       const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    if (same_name(text, name)) return name;
+  }
+  throw Error("{} '{}' is unknown; choose from {}", flag, text, fmt::join(names, ", "));
+}
+
+Format parse_format(std::string_view text) {
+  if (const auto format = find_format(text)) return *format;
+  throw Error("--format '{}' is unknown; choose {}", text, kFormatChoices);
+}
+
+Format format_of(const std::filesystem::path& file) {
+  if (!file.has_extension()) return Format::kText;
+  if (const auto format = find_format(file.extension().string().substr(1))) return *format;
+  throw Error("the extension of {} names no format; add --format with {}", file.string(),
+              kFormatChoices);
+}
+
+std::vector<int> parse_ranks(std::string_view list) {
+  std::vector<int> ranks;
+  for (std::size_t start = 0; start <= list.size();) {
+    const std::string_view range = list.substr(start, list.find(',', start) - start);
+    start += range.size() + 1;
+    const std::size_t dash = range.find('-');
+    const auto first = parse_rank(range.substr(0, dash));
+    const auto last = dash == std::string_view::npos ? first : parse_rank(range.substr(dash + 1));
+    if (!first || !last || *last < *first) {
+      throw Error("--rank takes ranks and rising ranges, such as 0,2-5, not '{}'", list);
+    }
+    if (ranks.size() + static_cast<std::size_t>(*last - *first) >= kMostRanks) {
+      throw Error("--rank takes at most {} ranks; leave it out to see all", kMostRanks);
+    }
+    for (int offset = 0; offset <= *last - *first; ++offset) ranks.push_back(*first + offset);
+  }
+  std::ranges::sort(ranks);
+  ranks.erase(std::unique(ranks.begin(), ranks.end()), ranks.end());
+  return ranks;
+}
+
+binary::SourceMapping parse_source_mapping(std::string_view text) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string_view::npos || equals == 0 || equals + 1 == text.size()) {
+    throw Error("--source-map takes OLD=NEW, such as /build/src=/home/me/src, not '{}'", text);
+  }
+  return {.from = std::string(text.substr(0, equals)), .to = std::string(text.substr(equals + 1))};
+}
+
+}  // namespace nestprof::cli
