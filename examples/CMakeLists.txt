@@ -1,0 +1,10 @@
+find_package(OpenMP COMPONENTS C)
+if(NOT OpenMP_C_FOUND)
+  message(STATUS "The C compiler has no OpenMP, so the example is left out")
+  return()
+endif()
+
+add_executable(heat heat.c)
+target_compile_options(heat PRIVATE -O2 -g)
+target_link_libraries(heat PRIVATE nestprof_options OpenMP::OpenMP_C m)
+set_target_properties(heat PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
