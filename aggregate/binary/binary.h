@@ -13,6 +13,9 @@ namespace nestprof::binary {
 struct AddressRange {
   Address begin;
   Address end;  // one past the last byte
+
+  bool contains(Address address) const { return begin <= address && address < end; }
+  friend bool operator==(const AddressRange&, const AddressRange&) = default;
 };
 
 // `--source-map OLD=NEW`: sources that were under `from` are now under `to`.
@@ -50,6 +53,8 @@ struct SourceLoop {
   std::string file;
   int line = 0;
   bool line_exact = false;  // the source text confirmed it
+
+  friend auto operator<=>(const SourceLoop&, const SourceLoop&) = default;
 };
 
 struct Loop {
@@ -84,6 +89,10 @@ class Binary {
 
   // In depth-first order.
   const std::vector<Loop>& loops(const Function& function);
+
+  // The instructions, padding aside, to which no path from the entry was found. They are in no
+  // loop: either they are dead, or a loop may be missing.
+  std::vector<Address> unreached(const Function& function);
 
   // The line at `address`, then the call of each inlined function around it: innermost first.
   std::vector<SourceFrame> source_frames(Address address);

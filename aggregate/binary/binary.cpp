@@ -1,0 +1,243 @@
+#include "aggregate/binary/binary.h"
+
+#include <fmt/core.h>
+
+#include "aggregate/binary/callees.h"
+#include "aggregate/binary/elf/debug_file.h"
+#include "aggregate/binary/flow/decode.h"
+#include "aggregate/binary/loop_details.h"
+#include "aggregate/binary/names.h"
+#include "aggregate/binary/outlined.h"
+#include "aggregate/binary/problems.h"
+#include "aggregate/binary/text.h"
+
+namespace nestprof::binary {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A copy is younger than the build, so the original tells better, while it is still that build.
+fs::file_time_type time_built(const ElfFile& elf, const fs::path& installed) {
+  const auto original = installed != elf.path() ? ElfFile::try_open(installed) : nullptr;
+  const bool same = original && !elf.build_id().empty() && original->build_id() == elf.build_id();
+  std::error_code ignored;
+  return fs::last_write_time(same ? installed : elf.path(), ignored);
+}
+
+Position outermost(Position position) {
+  while (const Position* caller = caller_of(position)) position = *caller;
+  return position;
+}
+
+void set_lines(Function& function, const Unit& unit) {
+  Position start = outermost(unit.position_at(function.entry));
+  if (start.scope != nullptr && !outlined_from(function.symbol)) {
+    const Position declared = unit.declaration_of(*start.scope);
+    if (declared.file != nullptr && declared.line != 0) start = declared;
+  }
+  if (start.line == 0) return;
+  function.file = start.file->path;
+  function.line_first = function.line_last = start.line;
+  for (const AddressRange& range : function.ranges) {
+    for (const Position& position : unit.positions_in(range)) {
+      const Position own = outermost(position);
+      if (own.file == start.file) function.line_last = std::max(function.line_last, own.line);
+    }
+  }
+}
+
+std::string without_clone_suffix(const Function& function) {
+  const auto suffix = clone_suffix(function.symbol);
+  const std::size_t cut = function.name.ends_with(suffix) ? suffix.size() : 0;
+  return function.name.substr(0, function.name.size() - cut);
+}
+
+}  // namespace
+
+class Binary::Impl {
+ public:
+  Impl(const fs::path& path, std::vector<SourceMapping> source_map, const fs::path& ran_as)
+      : installed(ran_as.empty() ? path : ran_as),
+        elf(path),
+        separate(has_debug_sections(elf) ? DebugFile{} : find_debug_file(elf, installed)),
+        unwind(elf),
+        map(elf, separate.file.get(), unwind),
+        debug(debug_elf()),
+        callees(elf, map),
+        outlined(elf, map, debug),
+        sources(std::move(source_map), time_built(elf, installed)) {
+    gaps.no_debug_info = debug.empty();
+    gaps.zstd = debug.empty() && has_zstd_sections(debug_elf());
+    gaps.damaged_debug_info = has_debug_sections(debug_elf());
+    gaps.stale_debug_file = separate.stale;
+  }
+
+  const ElfFile& debug_elf() const { return separate.file ? *separate.file : elf; }
+
+  const Function& function_of(const Piece& piece) {
+    const Piece& hot = map.hot_piece(piece);
+    const auto [entry, added] = functions.try_emplace(hot.range.begin);
+    Function& function = entry->second;
+    if (!added) return function;
+    function.entry = function.owner = hot.range.begin;
+    function.ranges = map.ranges_of(hot);
+    function.symbol = std::string(hot.symbol) + (hot.stub ? "@plt" : "");
+    const Unit* unit = debug.unit_at(function.entry);
+    function.name = name_of(hot, unit);
+    if (const auto parent = outlined.parent_of(hot)) {
+      function.owner = parent->owner->range.begin;
+      function.name = name_of(*parent, unit);
+    }
+    if (unit != nullptr) {
+      set_lines(function, *unit);
+      function.compile_options = unit->producer();
+      note_gaps(*unit);
+    }
+    return function;
+  }
+
+  FlowGraph flow_of(const Function& function) {
+    const Unit* unit = debug.unit_at(function.entry);
+    return build_flow_graph(elf, unwind, function, [&](const auto& code, std::size_t index) {
+      return callees.returns(code, index, unit);
+    });
+  }
+
+  std::vector<Loop> find_loops(const Function& function) {
+    const Unit* unit = debug.unit_at(function.entry);
+    auto found = describe_loops(flow_of(function), unit, sources, [&](const Scope* scope) {
+      // An inlined copy has only the name in the debug information, and all copies must agree.
+      const bool is_body = outlined_from(function.symbol) && caller_of({scope}) == nullptr;
+      const std::string name = scope == nullptr || is_body ? "" : unit->name_of(scope->die);
+      return name.empty() ? without_clone_suffix(function) : name;
+    });
+    if (unit == nullptr && !found.empty()) gaps.functions_without_debug_info.insert(function.name);
+    return found;
+  }
+
+  const std::vector<Instruction>& code_of(const Piece& piece) {
+    if (decoded_piece_ != &piece) decoded_ = decode(elf, piece.range);
+    decoded_piece_ = &piece;
+    return decoded_;
+  }
+
+  fs::path installed;
+  ElfFile elf;
+  DebugFile separate;
+  UnwindTable unwind;
+  CodeMap map;
+  DebugInfo debug;
+  Callees callees;
+  OutlinedBodies outlined;
+  SourceFiles sources;
+  Gaps gaps;
+  std::unordered_map<Address, Function> functions;
+  std::unordered_map<Address, std::vector<Loop>> loops;
+
+ private:
+  std::string name_of(const Piece& piece, const Unit* unit) const {
+    if (piece.stub) return demangle(piece.symbol, map.has_fortran()) + "@plt";
+    const bool fortran = unit != nullptr ? unit->is_fortran() : map.has_fortran();
+    // Only the debug information has the name of a main program, and parts a module's from it.
+    if (unit != nullptr && (fortran || piece.symbol.empty()) && piece.symbol != "main") {
+      const Scope* scope = outermost(unit->position_at(piece.range.begin)).scope;
+      const std::string name = scope != nullptr ? unit->name_of(scope->die) : "";
+      if (!name.empty()) return demangle(name, false).append(clone_suffix(piece.symbol));
+    }
+    if (piece.symbol.empty()) return fmt::format("{:#x}", piece.range.begin.value);
+    return demangle(piece.symbol, fortran);
+  }
+
+  std::string name_of(const OutlinedBodies::Parent& parent, const Unit* unit) {
+    const Piece& owner = *parent.owner;
+    if (!outlined_from(owner.symbol)) return name_of(owner, debug.unit_at(owner.range.begin));
+    if (!parent.name.empty()) return parent.name;
+    if (unit == nullptr) return demangle(parent.symbol, map.has_fortran());
+    const std::string name = unit->name_of(parent.symbol);
+    return name.empty() ? demangle(parent.symbol, unit->is_fortran()) : name;
+  }
+
+  void note_gaps(const Unit& unit) {
+    gaps.no_clang_flags |= contains(unit.producer(), "clang") && !contains(unit.producer(), " -");
+    if (!unit.missing_split_file().empty()) {
+      gaps.missing_split_files.insert(unit.missing_split_file());
+    }
+  }
+
+  const Piece* decoded_piece_ = nullptr;
+  std::vector<Instruction> decoded_;
+};
+
+Binary::Binary(const fs::path& path, std::vector<SourceMapping> source_map,
+               const fs::path& original_path)
+    : impl_(std::make_unique<Impl>(path, std::move(source_map), original_path)) {}
+
+Binary::~Binary() = default;
+
+const std::string& Binary::build_id() const { return impl_->elf.build_id(); }
+
+std::vector<const Function*> Binary::functions() {
+  std::vector<const Function*> all;
+  for (const Piece& piece : impl_->map.pieces()) {
+    if (&impl_->map.hot_piece(piece) == &piece) all.push_back(&impl_->function_of(piece));
+  }
+  return all;
+}
+
+const Function* Binary::function_at(Address address) {
+  const Piece* piece = impl_->map.piece_at(address);
+  return piece != nullptr ? &impl_->function_of(*piece) : nullptr;
+}
+
+const std::vector<Loop>& Binary::loops(const Function& function) {
+  const auto [entry, added] = impl_->loops.try_emplace(function.entry);
+  if (added) entry->second = impl_->find_loops(function);
+  return entry->second;
+}
+
+std::vector<Address> Binary::unreached(const Function& function) {
+  const FlowGraph flow = impl_->flow_of(function);
+  std::vector<Address> addresses;
+  for (const Node node : flow.unreached()) addresses.push_back(flow.code[node].address);
+  return addresses;
+}
+
+std::vector<SourceFrame> Binary::source_frames(Address address) {
+  const Function* function = function_at(address);
+  const Unit* unit = impl_->debug.unit_at(address);
+  if (function == nullptr) return {};
+  const Position innermost = unit != nullptr ? unit->position_at(address) : Position{};
+  std::vector<SourceFrame> frames;
+  for (const Position* at = &innermost; at != nullptr; at = caller_of(*at)) {
+    frames.push_back({caller_of(*at) != nullptr ? unit->name_of(at->scope->die) : function->name,
+                      at->line != 0 ? at->file->path : "", at->line});
+  }
+  return frames;
+}
+
+std::optional<std::string> Binary::callee_name(Address address) {
+  const Piece* piece = impl_->map.piece_at(address);
+  if (piece == nullptr) return std::nullopt;
+  const auto& code = impl_->code_of(*piece);
+  const auto call = std::ranges::upper_bound(code, address, {}, &Instruction::end);
+  if (call == code.end() || call->flow != Flow::call) return std::nullopt;
+  const auto symbol = impl_->callees.symbol(code, call - code.begin());
+  if (symbol.empty() || symbol.starts_with(".plt")) return std::nullopt;
+  const Piece* callee = impl_->map.piece_at(call->target.value_or(Address{}));
+  if (callee != nullptr && !callee->stub) return impl_->function_of(*callee).name;
+  return demangle(symbol, impl_->map.has_fortran());
+}
+
+const std::vector<std::string>* Binary::source_text(const std::string& file) {
+  if (file.empty()) return nullptr;
+  const FileName* known = impl_->debug.file_named(file);
+  const SourceFile& source = impl_->sources.need(known != nullptr ? *known : FileName{file});
+  return source.usable() ? &source.lines : nullptr;
+}
+
+std::vector<std::string> Binary::problems() const {
+  return describe_problems(impl_->installed, impl_->gaps, read_comments(impl_->elf),
+                           impl_->sources);
+}
+
+}  // namespace nestprof::binary

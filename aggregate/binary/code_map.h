@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "aggregate/binary/elf/unwind_table.h"
+
+namespace nestprof::binary {
+
+// A stretch of code that a symbol, a PLT stub or an unwind entry marks out.
+struct Piece {
+  AddressRange range;
+  std::string_view symbol;  // empty if it has none; for a stub, what it calls
+  int object = 0;           // as in Symbol
+  bool stub = false;
+};
+
+// Divides the code of a binary into pieces, and joins `.cold` pieces to their functions.
+class CodeMap {
+ public:
+  // `debug` is the separate debug file, or null.
+  CodeMap(const ElfFile& elf, const ElfFile* debug, const UnwindTable& unwind);
+
+  const std::vector<Piece>& pieces() const { return pieces_; }  // by address, none overlapping
+  const Piece* piece_at(Address address) const;
+
+  // What the name means in that object file: its own static function, or else a global one.
+  const Piece* find(std::string_view symbol, int object) const;
+
+  // The piece that holds the entry of the function: `piece` itself, unless that is cold.
+  const Piece& hot_piece(const Piece& piece);
+  std::vector<AddressRange> ranges_of(const Piece& hot);
+
+  // The symbol that the dynamic linker puts into a GOT slot, or empty.
+  std::string_view symbol_in_slot(Address slot) const;
+
+  bool has_fortran() const { return has_fortran_; }
+
+ private:
+  using PieceMap = std::map<Address, Piece>;
+
+  void add_symbols(std::vector<Symbol> symbols, const UnwindTable& unwind, PieceMap& found);
+  void add_stubs(const Section& section, PieceMap& found) const;
+  void join_cold_symbols();
+  const std::vector<Address>& exits_of(const Piece& piece);
+  bool is_nameless_cold_part(const Piece& cold, const Piece& hot);
+
+  const ElfFile& elf_;
+  std::vector<Piece> pieces_;
+  std::unordered_multimap<std::string_view, Symbol> symbols_;
+  std::unordered_map<Address, std::string_view> symbol_at_;
+  std::unordered_map<const Piece*, const Piece*> hot_of_;
+  std::multimap<const Piece*, const Piece*> cold_of_;
+  std::unordered_map<const Piece*, std::vector<Address>> exits_;
+  bool stripped_ = false;
+  bool has_fortran_ = false;
+};
+
+}  // namespace nestprof::binary

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "aggregate/binary/dwarf/unit.h"
+#include "aggregate/binary/elf/elf_file.h"
+
+namespace nestprof::binary {
+
+// Finds the unit of an address, and reads a unit only when it is first asked for.
+class DebugInfo {
+ public:
+  explicit DebugInfo(const ElfFile& elf);
+
+  bool empty() const { return spans_.empty(); }
+  const Unit* unit_at(Address address);
+  const FileName* file_named(const std::string& path) const;  // among the units read so far
+
+ private:
+  struct Span {
+    AddressRange range;
+    Dwarf_Die unit;
+  };
+
+  std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_;
+  Bytes line_section_;
+  std::vector<Span> spans_;  // by address
+  std::unordered_map<const void*, Unit> units_;
+  FileNames names_;
+};
+
+bool has_debug_sections(const ElfFile& elf);
+bool has_zstd_sections(const ElfFile& elf);
+
+}  // namespace nestprof::binary

@@ -1,0 +1,135 @@
+// A loop is a strongly connected component. Its inner loops are the components that are left once
+// the edges to its entries are cut. Unlike dominators, this finds irreducible loops too.
+
+#include "aggregate/binary/flow/loop_nest.h"
+
+#include <iterator>
+
+namespace nestprof::binary {
+namespace {
+
+using Nodes = std::vector<Node>;
+
+class LoopFinder {
+ public:
+  LoopFinder(const Graph& graph, Node entry)
+      : whole_(graph),
+        rest_(graph),
+        entry_(entry),
+        reached_(graph.reached_from(entry)),
+        open_(graph.size()) {}
+
+  std::vector<GraphLoop> run() {
+    Nodes reached;
+    for (Node node = 0; node < whole_.size(); ++node) {
+      if (reached_[node]) reached.push_back(node);
+    }
+    std::vector<GraphLoop> loops;
+    std::vector<GraphLoop> pending;
+    queue_cycles(reached, std::nullopt, 1, pending);
+    while (!pending.empty()) {
+      GraphLoop loop = std::move(pending.back());
+      pending.pop_back();
+      const Nodes entries = entries_of(loop);
+      loop.header = entries.front();
+      loop.irreducible = entries.size() > 1;
+      cut_edges_to(entries, loop);
+      loop.own = queue_cycles(loop.nodes, loops.size(), loop.depth + 1, pending);
+      loops.push_back(std::move(loop));
+    }
+    return loops;
+  }
+
+ private:
+  void set_open(const Nodes& nodes, bool open) {
+    for (const Node node : nodes) open_[node] = open;
+  }
+
+  // Closes and returns the open nodes that `starts` reach along `edges`, in postorder.
+  Nodes close_from(const Nodes& starts, const std::vector<Nodes>& edges) {
+    Nodes order;
+    std::vector<std::pair<Node, std::size_t>> path;
+    const auto visit = [&](Node node) {
+      if (open_[node]) path.emplace_back(node, 0);
+      open_[node] = false;
+    };
+    for (const Node start : starts) {
+      for (visit(start); !path.empty();) {
+        auto& [node, next] = path.back();
+        if (next < edges[node].size()) {
+          visit(edges[node][next++]);
+        } else {
+          order.push_back(node);
+          path.pop_back();
+        }
+      }
+    }
+    return order;
+  }
+
+  // Kosaraju's algorithm. The first cycle is queued last. Returns the nodes that are in none.
+  Nodes queue_cycles(const Nodes& region, std::optional<std::size_t> parent, int depth,
+                     std::vector<GraphLoop>& pending) {
+    set_open(region, true);
+    const Nodes order = close_from(region, rest_.successors);
+    set_open(region, true);
+    std::vector<GraphLoop> cycles;
+    Nodes acyclic;
+    for (auto node = order.rbegin(); node != order.rend(); ++node) {
+      if (!open_[*node]) continue;
+      Nodes component = close_from({*node}, rest_.predecessors);
+      if (component.size() == 1 && std::ranges::count(rest_.successors[*node], *node) == 0) {
+        acyclic.push_back(*node);
+        continue;
+      }
+      std::ranges::sort(component);
+      cycles.push_back({.parent = parent, .depth = depth, .nodes = std::move(component)});
+    }
+    std::ranges::sort(cycles, std::greater{}, [](const auto& loop) { return loop.nodes.front(); });
+    std::ranges::move(cycles, std::back_inserter(pending));
+    std::ranges::sort(acyclic);
+    return acyclic;
+  }
+
+  Nodes entries_of(const GraphLoop& loop) {
+    set_open(loop.nodes, true);
+    const auto outside = [&](Node node) { return reached_[node] && !open_[node]; };
+    Nodes entries;
+    std::ranges::copy_if(loop.nodes, std::back_inserter(entries), [&](Node node) {
+      return node == entry_ || std::ranges::any_of(whole_.predecessors[node], outside);
+    });
+    set_open(loop.nodes, false);
+    return entries;
+  }
+
+  // An entry of an irreducible loop may head a natural loop of its own, whose back edges stay:
+  // they come from nodes that no other entry reaches without passing it.
+  void cut_edges_to(const Nodes& entries, const GraphLoop& loop) {
+    for (const Node entry : entries) {
+      if (loop.irreducible) {
+        set_open(loop.nodes, true);
+        open_[entry] = false;
+        close_from(entries, whole_.successors);
+        open_[entry] = true;
+      }
+      std::erase_if(rest_.predecessors[entry], [&](Node from) {
+        return !open_[from] && std::erase(rest_.successors[from], entry) > 0;
+      });
+    }
+    set_open(loop.nodes, false);
+  }
+
+  const Graph& whole_;
+  Graph rest_;  // without the edges cut so far
+  Node entry_;
+  std::vector<bool> reached_;
+  std::vector<bool> open_;  // all false between steps
+};
+
+}  // namespace
+
+std::vector<GraphLoop> find_loops(const Graph& graph, Node entry) {
+  return LoopFinder(graph, entry).run();
+}
+
+}  // namespace nestprof::binary

@@ -1,0 +1,123 @@
+#include "aggregate/binary/loop_details.h"
+
+#include "aggregate/binary/loop_origins.h"
+
+namespace nestprof::binary {
+namespace {
+
+std::vector<AddressRange> merge_ranges(const FlowGraph& flow, const std::vector<Node>& nodes) {
+  std::vector<AddressRange> ranges;
+  for (const Node node : nodes) {
+    const Instruction& instruction = flow.code[node];
+    if (ranges.empty() || ranges.back().end != instruction.address) {
+      ranges.push_back({instruction.address});
+    }
+    ranges.back().end = instruction.end();
+  }
+  return ranges;
+}
+
+// The line that an instruction has at the inline level of a loop, or 0 if it is elsewhere.
+int line_within(const Origin& origin, const Position& innermost) {
+  for (const Position* at = &innermost; at != nullptr; at = caller_of(*at)) {
+    if (at->file != origin.position.file) continue;
+    if (origin.statement != nullptr ? origin.statement->encloses(at->line)
+                                    : at->scope == origin.position.scope) {
+      return at->line;
+    }
+  }
+  return 0;
+}
+
+void set_lines(Loop& loop, const Origin& origin, const std::vector<Node>& nodes,
+               const std::vector<Position>& positions) {
+  loop.file = loop.source.file = origin.position.file->path;
+  loop.line_first = loop.line_last = loop.source.line = origin.position.line;
+  loop.source.line_exact = origin.statement != nullptr;
+  for (const Node node : nodes) {
+    const Position& position = positions[node];
+    const int line = line_within(origin, position);
+    loop.line_last = std::max(loop.line_last, line);
+    if (line != 0 && origin.statement == nullptr) loop.line_first = std::min(loop.line_first, line);
+    loop.abridged |=
+        position.line != 0 && (position.line != line || position.file != origin.position.file);
+  }
+}
+
+// Goes by the first kind of work in `kinds` that the instructions do.
+void set_vectorisation(Loop& loop, const FlowGraph& flow, const std::vector<Node>& nodes,
+                       std::initializer_list<Work> kinds) {
+  for (const Work kind : kinds) {
+    int count = 0;
+    int packed = 0;
+    int bits = 0;
+    bool scalable = false;
+    for (const Node node : nodes) {
+      const Instruction& instruction = flow.code[node];
+      if (instruction.work != kind) continue;
+      ++count;
+      packed += instruction.packed ? 1 : 0;
+      bits = std::max<int>(bits, instruction.vector_bits);
+      scalable |= instruction.packed && instruction.vector_bits == 0;
+    }
+    if (count == 0) continue;
+    loop.vector_ratio = 100.0 * packed / count;
+    if (bits > 0 && !scalable) loop.vector_bits = bits;
+    return;
+  }
+}
+
+// Compilers unroll the remainder of a vectorised loop into its parent. That says nothing of the
+// parent, so this leaves out what has the lines of an inner loop, or has no line.
+std::vector<Node> without_remainders(std::size_t index, const std::vector<GraphLoop>& nest,
+                                     const std::vector<Loop>& loops,
+                                     const std::vector<Origin>& origins,
+                                     const std::vector<Position>& positions) {
+  std::vector<Node> nodes = nest[index].own;
+  for (std::size_t i = index + 1; i < nest.size() && nest[i].depth > nest[index].depth; ++i) {
+    std::erase_if(nodes, [&](Node node) {
+      const int line = line_within(origins[i], positions[node]);
+      return positions[node].line == 0 ||
+             (line != 0 && loops[i].line_first <= line && line <= loops[i].line_last);
+    });
+  }
+  return nodes;
+}
+
+}  // namespace
+
+std::vector<Loop> describe_loops(const FlowGraph& flow, const Unit* unit, SourceFiles& sources,
+                                 const ScopeName& scope_name) {
+  const auto nest = find_loops(flow.graph, flow.entry);
+  if (nest.empty()) return {};
+  std::vector<Position> positions(flow.code.size());
+  for (Node node = 0; unit != nullptr && node < positions.size(); ++node) {
+    if (!flow.code[node].padding) positions[node] = unit->position_at(flow.code[node].address);
+  }
+  const auto origins = find_origins(flow, nest, positions, sources);
+
+  std::vector<Loop> loops;
+  for (std::size_t i = 0; i < nest.size(); ++i) {
+    loops.push_back({.header = flow.code[nest[i].header].address,
+                     .parent = nest[i].parent,
+                     .depth = nest[i].depth,
+                     .irreducible = nest[i].irreducible,
+                     .ranges = merge_ranges(flow, nest[i].own),
+                     .source = {.function = scope_name(origins[i].position.scope)}});
+    if (origins[i].position.line == 0) continue;
+    sources.need(*origins[i].position.file);
+    set_lines(loops.back(), origins[i], nest[i].nodes, positions);
+  }
+  for (std::size_t i = 0; i < nest.size(); ++i) {
+    if (nest[i].own.size() == nest[i].nodes.size()) {
+      set_vectorisation(loops[i], flow, nest[i].own,
+                        {Work::floating, Work::integer, Work::transfer});
+    } else {
+      set_vectorisation(loops[i], flow, without_remainders(i, nest, loops, origins, positions),
+                        {Work::floating});
+    }
+  }
+  return loops;
+}
+
+}  // namespace nestprof::binary
