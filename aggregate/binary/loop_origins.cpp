@@ -122,59 +122,88 @@ class OriginFinder {
     return kept;
   }
 
-  bool qualifies(std::size_t index, Site site) {
-    const auto tests = voters(found_[index].tests, site);
+  // A branch can have the line of a loop that it has nothing to do with.
+  std::vector<Node> without_strays(const std::vector<Node>& tests, const std::vector<Node>& nodes) {
+    std::map<Site, std::size_t> counts;
+    for (const Node node : nodes) {
+      for (const Vote& vote : ballot(node)) ++counts[vote.site];
+    }
+    std::vector<Node> kept;
+    std::ranges::copy_if(tests, std::back_inserter(kept), [&](Node test) {
+      return !in_a_statement(test) || counts[ballot(test).front().site] * 5 > nodes.size();
+    });
+    return kept;
+  }
+
+  // Only interchange puts a loop inside one that it was written around, and that shows in the
+  // tests. It never happens to a loop that OpenMP shares.
+  bool holds_children(std::size_t index, Site site, bool confirmed) const {
+    return std::ranges::all_of(found_[index].children, [&](std::size_t child) {
+      const Finding& inner = found_[child];
+      const Statement* statement = inner.site().statement;
+      return statement == nullptr || std::ranges::count(inner.candidates, site) > 0 ||
+             (confirmed && !statement->shared);
+    });
+  }
+
+  bool qualifies(std::size_t index, Site site, const std::vector<Node>& all_tests) {
+    const auto tests = voters(all_tests, site);
     if (count_votes(tests, site) < tests.size()) return false;
     const auto& nodes = loops_[index].nodes;
     const bool confirmed = any_on_control(tests, site) && !site.statement->array;
+    if (!holds_children(index, site, confirmed)) return false;
     const std::size_t votes = count_votes(nodes, site);
     return votes * (confirmed ? 5 : 2) > voters(nodes, site).size() &&
            (confirmed || votes * 5 > nodes.size() || site.statement == nullptr);
   }
 
+  // The longest chain of qualifying sites that any instruction is in.
   std::vector<Site> candidates_for(std::size_t index) {
-    // Sites in the order of the tests' ballots, or else of the first one in a statement.
-    std::vector<Node> leaders = found_[index].tests;
-    leaders.insert(leaders.end(), loops_[index].nodes.begin(), loops_[index].nodes.end());
+    const auto& nodes = loops_[index].nodes;
+    const auto tests = without_strays(found_[index].tests, nodes);
     std::vector<Site> best;
     std::map<Site, bool> verdicts;
-    for (const Node leader : leaders) {
+    for (const Node node : nodes) {
       std::vector<Site> sites;
-      for (const Vote& vote : ballot(leader)) {
-        if (!verdicts.contains(vote.site)) verdicts[vote.site] = qualifies(index, vote.site);
-        if (verdicts[vote.site]) sites.push_back(vote.site);
+      for (const Vote& vote : ballot(node)) {
+        const auto [verdict, added] = verdicts.try_emplace(vote.site);
+        if (added) verdict->second = qualifies(index, vote.site, tests);
+        if (verdict->second && std::ranges::count(sites, vote.site) == 0) sites.push_back(vote.site);
       }
       if (sites.size() > best.size()) best = std::move(sites);
     }
     return best;
   }
 
+  // Whether a loop that points to the same statement as its child is really the one around it.
+  bool belongs_further_out(std::size_t index) {
+    const Finding& finding = found_[index];
+    if (finding.candidates.size() < 2 || finding.candidates[1].statement == nullptr) return false;
+    const Statement& statement = *finding.site().statement;
+    const Site next = finding.candidates[1];
+    if (statement.array) {
+      return statement.rank > 0 || (next.statement->shared && !loops_[index].parent);
+    }
+    // gfortran gives a shared loop no line at all. A `while`, though, often has two headers.
+    if (next.statement->shared && (statement.counted || !loops_[index].parent)) return true;
+    return !any_on_control(finding.tests, finding.site()) && any_on_control(loops_[index].own, next);
+  }
+
   // A loop and one inside it may both point to one statement. That is right for OpenMP's loop over
   // chunks and for an array of several dimensions. Otherwise one of them lost its own line.
   void separate_from_children(std::size_t index) {
     Finding& outer = found_[index];
-    const Site site = outer.site();
-    if (site.statement == nullptr) return;
-    const auto& own = loops_[index].own;
+    const Statement* statement = outer.site().statement;
+    if (statement == nullptr || statement->shared) return;
     for (const std::size_t child : outer.children) {
-      Finding& inner = found_[child];
-      const auto place = std::ranges::find(inner.candidates, site);
-      if (place == inner.candidates.begin())
-        outer.levels = std::max(outer.levels, inner.levels + 1);
+      if (found_[child].site() != outer.site()) continue;
+      outer.levels = std::max(outer.levels, found_[child].levels + 1);
     }
-    if (outer.levels == 1 || site.statement->shared) return;
-    const Site next = outer.candidates.size() > 1 ? outer.candidates[1] : Site{};
-    const int rank = site.statement->array ? site.statement->rank : 1;
-    if (outer.levels <= rank) return;
-    const bool moves_out =
-        next.statement != nullptr &&
-        (site.statement->array ? rank > 0 || (next.statement->shared && !loops_[index].parent)
-         : !any_on_control(outer.tests, site) ? any_on_control(own, next) || next.statement->shared
-                                              : next.statement->shared && !loops_[index].parent);
-    if (moves_out) {
+    if (outer.levels <= std::max(statement->rank, 1)) return;
+    if (belongs_further_out(index)) {
       outer.candidates.erase(outer.candidates.begin());
       outer.levels = 1;
-    } else if (!site.statement->array) {
+    } else if (!statement->array) {
       disown_unconfirmed_children(outer);
     }
   }

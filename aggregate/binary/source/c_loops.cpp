@@ -37,6 +37,7 @@ class Scanner {
 
       Statement loop{.line = line(i), .head_last = line(body - 1), .last = line(end - 1)};
       loop.tail = is_do ? line(body_end) : text(body) == "{" ? loop.last : 0;
+      loop.counted = text(i) == "for";
       if (!open.empty()) loop.parent = open.back().first;
       directives_before(i).apply_to(loop);
       open.emplace_back(loops.size(), end);

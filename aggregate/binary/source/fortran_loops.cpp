@@ -82,7 +82,7 @@ class Scanner {
   }
 
   void open(const FortranLine& line, const DoHead& head) {
-    append(line);
+    append(line).counted = !head.counter.empty();
     open_.push_back({loops_.size() - 1, head.label});
     counters_.emplace_back(head.counter);
   }
