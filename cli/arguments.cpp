@@ -59,12 +59,11 @@ running. Use this one when the job is over: it removes those too, once merged.
 Example:
   nestprof merge job.db --source-map /build/src=$HOME/solver/src)";
 
-// Shows the command of `run` in the usage line, although CLI11 never sees it.
+// Leaves out CLI11's notes on each option, and shows the command of `run`, which CLI11 never sees.
 class HelpFormatter : public CLI::Formatter {
  public:
   HelpFormatter() {
     column_width(30);
-    label("REQUIRED", "");
     label("SUBCOMMAND", "COMMAND");
     label("Positionals", "Arguments");
   }
@@ -73,6 +72,10 @@ class HelpFormatter : public CLI::Formatter {
     std::string usage = CLI::Formatter::make_usage(app, name);
     if (app->get_name() == "run") usage.insert(usage.find('\n'), " -- COMMAND...");
     return usage;
+  }
+
+  std::string make_option_opts(const CLI::Option* option) const override {
+    return option->get_items_expected_min() > 0 ? " " + option->get_type_name() : "";
   }
 };
 
@@ -215,7 +218,8 @@ void check_command_name(const CLI::App& app, const std::vector<std::string>& wor
 
 Action parse_arguments(std::vector<std::string> words) {
   CLI::App app("Find the loops that take a job's time, thread by thread.", "nestprof");
-  app.formatter(std::make_shared<HelpFormatter>())->footer(kExamples)->require_subcommand(1);
+  app.formatter(std::make_shared<HelpFormatter>())->footer(kExamples)->require_subcommand(0, 1);
+  app.option_defaults()->take_last();
   app.set_version_flag("--version", "nestprof " NESTPROF_VERSION, "Print the version and exit");
 
   Action action;
@@ -245,6 +249,7 @@ Action parse_arguments(std::vector<std::string> words) {
     throw Error("{}; see 'nestprof {}--help'", error.what(),
                 first.starts_with('-') ? "" : first + " ");
   }
+  if (!action) throw Error("no command given; see 'nestprof --help'");
   if (run_app.parsed() && run.command.empty()) {
     throw Error("no command to profile; put it last, as in: nestprof run -- ./solver");
   }
