@@ -37,9 +37,10 @@ std::vector<Node> build_tree(const Table& table, Join join) {
 void hide_light_nodes(std::vector<Node>& nodes, double min_coverage) {
   const auto is_light = [&](const Row* row) { return row->weight && *row->weight < min_coverage; };
   const auto is_hidden = [&](std::size_t node) { return nodes[node].joined.hidden; };
-  for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
-    node->joined.hidden = std::ranges::all_of(node->joined.rows, is_light) &&
-                          std::ranges::all_of(node->children, is_hidden);
+  for (std::size_t i = nodes.size() - 1; i > 0; --i) {
+    Node& node = nodes[i];
+    node.joined.hidden = std::ranges::all_of(node.joined.rows, is_light) &&
+                         std::ranges::all_of(node.children, is_hidden);
   }
 }
 
