@@ -1,0 +1,2 @@
+nestprof_library(nestprof_profile SOURCES profile.cpp PUBLIC nestprof_sqlite)
+nestprof_embed(nestprof_profile schema.sql views.sql)

@@ -1,0 +1,168 @@
+#include "aggregate/merge/import_part.h"
+
+#include <algorithm>
+#include <set>
+
+namespace nestprof::aggregate {
+namespace {
+
+namespace part = db::part;
+
+struct Count {
+  std::int64_t samples = 0;
+  Duration time{};
+
+  void add(const part::Sample& sample) {
+    samples += sample.samples;
+    time += sample.time;
+  }
+};
+
+struct ThreadSamples {
+  std::map<db::ContextId, Count> by_context;
+  Count total;
+  Count truncated;
+};
+
+std::string_view name_of(part::Fate fate) {
+  switch (fate) {
+    case part::Fate::kRunning:
+      return "running";
+    case part::Fate::kExited:
+      return "exited";
+    case part::Fate::kBecameLauncher:
+      return "became launcher";
+    case part::Fate::kKilled:
+      break;
+  }
+  return "killed";
+}
+
+class Importer {
+ public:
+  Importer(const db::Database& database, Code& code, db::PartId id, const part::Rows& rows)
+      : database_(database), code_(code), id_(id), rows_(rows), stacks_(code) {}
+
+  void copy_settings() const {
+    copy("INSERT INTO launch VALUES (?, ?, ?, nullif(?, ''), ?, ?, ?, ?)", rows_.launches);
+    copy("INSERT INTO planned_step VALUES (?, ?, ?)", rows_.planned_steps);
+    copy("INSERT INTO variable VALUES (?, ?, ?)", rows_.variables);
+    copy("INSERT INTO part_notice VALUES (?, ?, ?)", rows_.notices);
+  }
+
+  void resolve_frames(const std::filesystem::path& run_folder) {
+    std::set<std::optional<part::ModuleId>> on_stacks;
+    for (const part::Frame& frame : rows_.frames) on_stacks.insert(frame.module_id);
+
+    std::map<std::optional<part::ModuleId>, const Module*> modules;
+    db::Statement insert = database_.prepare("INSERT OR IGNORE INTO part_module VALUES (?, ?, ?)");
+    for (const part::Module& recorded : rows_.modules) {
+      Module& module = code_.modules.add(recorded);
+      std::optional<std::string> problem;
+      if (on_stacks.contains(recorded.id)) {
+        problem = code_.modules.open(module, recorded, run_folder);
+      }
+      insert.run(id_, module.id, problem);
+      modules[recorded.id] = &module;
+    }
+    for (const part::Frame& frame : rows_.frames) {
+      const Module*& module = modules[frame.module_id];
+      if (module == nullptr) module = &code_.modules.anonymous();
+      stacks_.add(frame, *module);
+    }
+  }
+
+  void count_samples() {
+    std::map<db::LocationId, Count> by_location;
+    for (const part::Sample& sample : rows_.samples) {
+      const std::optional<Stacks::Leaf> leaf = stacks_.leaf(sample.frame_id);
+      if (!leaf || sample.time <= Duration::zero()) continue;  // its time stays [unsampled]
+      ThreadSamples& thread = samples_[sample.thread_id];
+      thread.by_context[leaf->context].add(sample);
+      thread.total.add(sample);
+      if (leaf->truncated) thread.truncated.add(sample);
+      by_location[leaf->location].add(sample);
+    }
+    db::Statement insert = database_.prepare("INSERT INTO address_sample VALUES (?, ?, ?, ?)");
+    for (const auto& [location, count] : by_location) {
+      insert.run(id_, location, count.samples, count.time);
+    }
+  }
+
+  void write_processes() {
+    std::set<part::ProcessId> sampled;
+    for (const part::Thread& thread : rows_.threads) {
+      if (samples_.contains(thread.id)) sampled.insert(thread.process_id);
+    }
+    std::map<std::optional<part::ProcessId>, std::optional<int>> pids;
+    for (const part::Process& process : rows_.processes) pids[process.id] = process.pid;
+
+    db::Statement insert =
+        database_.prepare("INSERT INTO process VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)");
+    for (const part::Process& process : rows_.processes) {
+      if (process.fate == part::Fate::kBecameLauncher && !sampled.contains(process.id)) continue;
+      insert.run(id_, process.pid, pids[process.parent_id], process.rank, process.command,
+                 process.started_at, std::max(process.started_at, process.seen_at),
+                 process.peak_memory, name_of(process.fate));
+      processes_[process.id] = db::ProcessId{database_.last_id()};
+    }
+  }
+
+  void write_threads() {
+    db::Statement insert_thread = database_.prepare(
+        "INSERT INTO thread VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+    db::Statement insert_sample = database_.prepare("INSERT INTO sample VALUES (?, ?, ?, ?)");
+    for (const part::Thread& thread : rows_.threads) {
+      const auto process = processes_.find(thread.process_id);
+      if (process == processes_.end()) continue;
+      ThreadSamples& samples = samples_[thread.id];
+      const Duration cpu_time = std::max(thread.cpu_time, samples.total.time);
+      const Duration rest = cpu_time - samples.total.time;
+      const Duration kernel = std::clamp(thread.system_time, Duration::zero(), rest);
+      samples.by_context[db::ContextId::kKernel].time = kernel;
+      samples.by_context[db::ContextId::kUnsampled].time = rest - kernel;
+
+      insert_thread.run(process->second, thread.tid, thread.name, thread.engine, thread.cpus,
+                        thread.started_at, std::max(thread.started_at, thread.seen_at), cpu_time,
+                        thread.system_time, samples.total.time, samples.total.samples,
+                        thread.lost_samples, samples.truncated.samples);
+      const db::ThreadId id{database_.last_id()};
+      for (const auto& [context, count] : samples.by_context) {
+        if (count.time > Duration::zero())
+          insert_sample.run(id, context, count.samples, count.time);
+      }
+    }
+  }
+
+ private:
+  template <typename Record>
+  void copy(std::string_view sql, const std::vector<Record>& records) const {
+    db::Statement insert = database_.prepare(sql);
+    for (const Record& record : records) {
+      std::apply([&](const auto&... values) { insert.run(id_, values...); },
+                 Record::columns(record));
+    }
+  }
+
+  const db::Database& database_;
+  Code& code_;
+  db::PartId id_;
+  const part::Rows& rows_;
+  Stacks stacks_;
+  std::unordered_map<part::ThreadId, ThreadSamples> samples_;
+  std::map<part::ProcessId, db::ProcessId> processes_;
+};
+
+}  // namespace
+
+void import_part(const db::Database& database, Code& code, db::PartId part,
+                 const db::part::Rows& rows, const std::filesystem::path& run_folder) {
+  Importer importer(database, code, part, rows);
+  importer.copy_settings();
+  importer.resolve_frames(run_folder);
+  importer.count_samples();
+  importer.write_processes();
+  importer.write_threads();
+}
+
+}  // namespace nestprof::aggregate

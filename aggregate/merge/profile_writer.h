@@ -1,0 +1,44 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "aggregate/merge/stacks.h"
+#include "db/part/records.h"
+
+namespace nestprof::aggregate {
+
+// What came of reading a part's file. With neither member, it has no commit yet.
+struct PartFile {
+  std::filesystem::path path;
+  std::optional<db::part::Rows> rows;
+  std::optional<std::string> problem;
+};
+
+// Whether adding `part` to this profile would change nothing.
+bool already_holds(const db::Database& profile, const PartFile& part);
+
+// Adds parts to a private copy of a profile, or to a new file. Until `finish` returns, that file is
+// of no use.
+class ProfileWriter {
+ public:
+  ProfileWriter(const std::filesystem::path& file, std::vector<binary::SourceMapping> source_map);
+
+  // Replaces what an earlier merge took from the same part, unless it can no longer be read.
+  void add(const PartFile& part);
+
+  void finish();
+
+ private:
+  void write_phases(db::RunId run) const;
+
+  db::Database database_;
+  db::Transaction transaction_;
+  std::unique_ptr<Code> code_;
+  std::set<db::RunId> changed_runs_;
+};
+
+}  // namespace nestprof::aggregate

@@ -1,0 +1,57 @@
+#include "aggregate/merge/sources.h"
+
+#include <algorithm>
+
+namespace nestprof::aggregate {
+
+std::optional<db::FileId> Sources::file(const std::string& path) {
+  if (path.empty()) return std::nullopt;
+  const auto [entry, is_new] = files_.try_emplace(path);
+  if (is_new) {
+    database_.run("INSERT OR IGNORE INTO source_file (path) VALUES (?)", path);
+    database_.query("SELECT id FROM source_file WHERE path = ?", path).next(entry->second);
+  }
+  return entry->second;
+}
+
+db::SourceLoopId Sources::source_loop(const Module& module, const binary::Loop& loop,
+                                      const std::string& function) {
+  const binary::SourceLoop& source = loop.source;
+  const std::string& name = source.function.empty() ? function : source.function;
+  const std::optional<db::FileId> file_id = file(source.file);
+  std::optional<int> line;
+  std::optional<Address> address;
+  if (file_id && source.line > 0) {
+    line = source.line;
+  } else {
+    address = loop.header;
+  }
+  const auto known = database_.value<db::SourceLoopId>(
+      "SELECT id FROM source_loop "
+      "WHERE module_id = ? AND file_id IS ? AND line IS ? AND address IS ? AND function = ?",
+      module.id, file_id, line, address, name);
+  if (known) return *known;
+  database_.run(
+      "INSERT INTO source_loop (module_id, file_id, line, address, function, line_exact) "
+      "VALUES (?, ?, ?, ?, ?, ?)",
+      module.id, file_id, line, address, name, source.line_exact);
+  return db::SourceLoopId{database_.last_id()};
+}
+
+void Sources::keep_text(const Module& module, const binary::Loop& loop) {
+  keep_lines(module, loop.file, loop.line_first, loop.line_last);
+  keep_lines(module, loop.source.file, loop.source.line, loop.source.line);
+}
+
+void Sources::keep_lines(const Module& module, const std::string& path, int first, int last) {
+  if (path.empty() || first < 1) return;
+  const std::vector<std::string>* text = module.binary->source_text(path);
+  if (text == nullptr) return;
+  const std::optional<db::FileId> file_id = file(path);
+  db::Statement insert = database_.prepare("INSERT OR IGNORE INTO source_line VALUES (?, ?, ?, ?)");
+  for (int line = first; line <= std::min(last, static_cast<int>(text->size())); ++line) {
+    insert.run(module.id, file_id, line, (*text)[line - 1]);
+  }
+}
+
+}  // namespace nestprof::aggregate

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include "aggregate/merge/modules.h"
+
+namespace nestprof::aggregate {
+
+// The tables `source_file`, `source_loop` and `source_line`.
+class Sources {
+ public:
+  explicit Sources(const db::Database& database) : database_(database) {}
+
+  // Empty for an empty path.
+  std::optional<db::FileId> file(const std::string& path);
+
+  // The versions of a loop share a row. Without a line, no two are known to be versions of one.
+  db::SourceLoopId source_loop(const Module& module, const binary::Loop& loop,
+                               const std::string& function);
+
+  // Copies a loop's lines into the profile, if its source is the one that was compiled.
+  void keep_text(const Module& module, const binary::Loop& loop);
+
+ private:
+  void keep_lines(const Module& module, const std::string& path, int first, int last);
+
+  const db::Database& database_;
+  std::unordered_map<std::string, db::FileId> files_;
+};
+
+}  // namespace nestprof::aggregate

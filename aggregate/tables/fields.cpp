@@ -1,0 +1,66 @@
+#include "aggregate/tables/fields.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace nestprof::aggregate {
+
+Value cell(const std::string& text) { return text.empty() ? Value{} : Value{text}; }
+
+Value cell(Address address) { return fmt::format("{:#x}", address.value); }
+
+const std::vector<Field<Statistics>>& statistic_fields() {
+  using enum Unit;
+  using enum Shown;
+  static const std::vector<Field<Statistics>> kFields = {
+      {{"coverage", "Coverage {run} (%)", "CPU {run} (%)", kPercent, kAlways,
+        "The row's share of the CPU time of all threads."},
+       [](const Statistics& s) { return cell(s.coverage); }},
+      {{"max_time", "Max Time Over Threads {run} (s)", "Max {run} (s)", kSeconds, kAlways,
+        "The time of the thread that spent the most in the row."},
+       [](const Statistics& s) { return cell(s.max_time); }},
+      {{"wall_time", "Time w.r.t. Wall Time {run} (s)", "Wall {run} (s)", kSeconds, kIfRoom,
+        "The row's coverage as a part of the profiled time."},
+       [](const Statistics& s) { return cell(s.wall_time); }},
+      {{"threads", "Nb Threads {run}", "Threads {run}", kNone, kAlways,
+        "How many threads have time in the row, over all ranks."},
+       [](const Statistics& s) { return cell(s.threads); }},
+      {{"dev_coverage", "Deviation (coverage) {run}", "Dev {run} (%)", kPercent, kIfRoom,
+        "The standard deviation, over those threads, of the row's share of each one's CPU time."},
+       [](const Statistics& s) { return cell(s.dev_coverage); }},
+      {{"dev_wall", "Deviation (walltime) {run}", "Dev {run} (s)", kSeconds, kIfRoom,
+        "The standard deviation, over those threads, of their time in the row."},
+       [](const Statistics& s) { return cell(s.dev_wall); }},
+      {{"imbalance", "Imbalance {run}", "Max/mean {run}", kNone, kIfRoom,
+        "The most time of a thread in the row over the mean of all working threads; 1 is even."},
+       [](const Statistics& s) { return cell(s.imbalance); }},
+      {{"coverage_error", "Coverage Error {run} (%)", "Error {run} (%)", kPercent, kIfRoom,
+        "Half the width of the 95% interval that sampling leaves around the coverage."},
+       [](const Statistics& s) { return cell(s.coverage_error); }},
+      {{"time", "Time {run} (s)", "", kSeconds, kData,
+        "The CPU time in the row, summed over threads."},
+       [](const Statistics& s) { return cell(s.time); }},
+      {{"samples", "Samples {run}", "", kNone, kData, "How many samples fell in the row."},
+       [](const Statistics& s) { return cell(s.samples); }},
+  };
+  return kFields;
+}
+
+void keep_columns(Table& table, const std::vector<std::string>& keys) {
+  std::vector<std::size_t> kept;
+  kept.reserve(keys.size());
+  for (const std::string& key : keys) {
+    kept.push_back(std::ranges::find(table.columns, key, &Column::key) - table.columns.begin());
+  }
+  const auto pick = [&](auto& all) {
+    std::remove_reference_t<decltype(all)> picked;
+    picked.reserve(kept.size());
+    for (const std::size_t index : kept) picked.push_back(std::move(all.at(index)));
+    all = std::move(picked);
+  };
+  pick(table.columns);
+  for (Row& row : table.rows) pick(row.cells);
+}
+
+}  // namespace nestprof::aggregate

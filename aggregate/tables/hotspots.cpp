@@ -1,0 +1,143 @@
+#include "aggregate/tables/hotspots.h"
+
+#include <algorithm>
+
+#include "aggregate/tables/fields.h"
+#include "aggregate/tables/ranking.h"
+
+namespace nestprof::aggregate {
+namespace {
+
+using enum Unit;
+using enum Shown;
+
+// The machine-code loops that were made from one source loop.
+struct Versions {
+  std::int64_t count = 0;
+  double rated_time = 0;  // in those that have a vector ratio
+  double weighted_ratio = 0;
+
+  std::optional<double> vector_ratio() const {
+    return rated_time > 0 ? std::optional(weighted_ratio / rated_time) : std::nullopt;
+  }
+};
+
+struct Item {
+  const SourceLoop& loop;
+  const SourceLoopTimes& times;
+  Versions versions;
+  Statistics statistics;
+};
+
+std::vector<Field<Item>> fields() {
+  std::vector<Field<Item>> all = {
+      {{"loop", "Loop", "", kNone, kLabel, "The loop's file and line, or else its address."},
+       [](const Item& i) { return cell(i.loop.place()); }},
+      {{"function", "Function", "", kNone, kAlways,
+        "The function that the loop is written in, even if that was inlined."},
+       [](const Item& i) { return cell(i.loop.function); }},
+      {{"file", "File", "", kNone, kData, "The source file, as the debug information names it."},
+       [](const Item& i) { return cell(i.loop.file); }},
+      {{"line", "Line", "", kNone, kData, "The line of the for, DO or array statement."},
+       [](const Item& i) { return cell(i.loop.line); }},
+      {{"line_exact", "Exact Line", "", kNone, kData,
+        "Whether the source text confirmed the line."},
+       [](const Item& i) { return cell(i.loop.line_exact); }},
+      {{"address", "Address", "", kNone, kData, "The loop's header, where its line is unknown."},
+       [](const Item& i) { return cell(i.loop.address); }},
+      {{"source_loop_id", "Source Loop Id", "", kNone, kData,
+        "The loop's row in the profile's source_loop table."},
+       [](const Item& i) { return cell(i.loop.id); }},
+  };
+  add_statistics(all);
+  const std::vector<Field<Item>> rest = {
+      {{"library_time", "Library Time {run} (s)", "Lib {run} (s)", kSeconds, kAlways,
+        "The time in libraries called from the loop, summed over threads and not in its coverage."},
+       [](const Item& i) { return cell(i.times.library); }},
+      {{"vector_ratio", "Vectorisation {run} (%)", "Vec {run} (%)", kPercent, kIfRoom,
+        "The share of packed instructions in the loop's versions, weighed by their time."},
+       [](const Item& i) { return cell(i.versions.vector_ratio()); }},
+      {{"versions", "Versions", "", kNone, kIfRoom,
+        "How many machine-code loops the compiler made of it, in the functions that ran."},
+       [](const Item& i) { return cell(i.versions.count); }},
+      {{"module", "Module", "", kNone, kIfRoom, "The program or library that holds the code."},
+       [](const Item& i) { return cell(i.loop.module); }},
+  };
+  all.insert(all.end(), rest.begin(), rest.end());
+  return all;
+}
+
+std::unordered_map<db::SourceLoopId, Versions> versions_of(const CodeIndex& code,
+                                                           const Measured& measured) {
+  std::unordered_map<db::SourceLoopId, Versions> all;
+  for (const auto& [id, scope] : code.scopes) {
+    if (!scope.source_loop || !measured.scopes.contains(scope.function)) continue;
+    Versions& versions = all[*scope.source_loop];
+    ++versions.count;
+    if (!scope.vector_ratio) continue;
+    const double time = seconds(measured.of(id).own);
+    versions.rated_time += time;
+    versions.weighted_ratio += time * *scope.vector_ratio;
+  }
+  return all;
+}
+
+void add_rows(TableBuilder<Item>& table, const CodeIndex& code, const Measured& measured,
+              const std::vector<db::SourceLoopId>& ids) {
+  const Workload& workload = measured.run.workload;
+  const auto versions = versions_of(code, measured);
+  for (const db::SourceLoopId id : ids) {
+    const auto found = measured.source_loops.find(id);
+    if (found == measured.source_loops.end()) continue;
+    const SourceLoopTimes& times = found->second;
+    table.add({.run = measured.run.number,
+               .identity = std::to_string(static_cast<std::int64_t>(id)),
+               .weight = workload.weight(times.reach.sum, times.reach.max),
+               .own_coverage = workload.coverage(times.tally.time())},
+              {code.source_loops.at(id), times, versions.at(id), times.tally.statistics(workload)});
+  }
+}
+
+}  // namespace
+
+Table hotspots_table(const Analysis& analysis) {
+  TableBuilder<Item> table({"hotspots", "Source loops"}, fields());
+  for (const Measured& measured : analysis.runs) {
+    Ranking<db::SourceLoopId> ranking;
+    for (const auto& [id, times] : measured.source_loops) ranking.add(id, times.tally.max_time());
+    add_rows(table, analysis.code, measured, ranking.top(measured.source_loops.size()));
+  }
+  return table.finish();
+}
+
+std::vector<db::SourceLoopId> hottest_loops(const Analysis& analysis, std::size_t most) {
+  Ranking<db::SourceLoopId> ranking;
+  for (const Measured& measured : analysis.runs) {
+    for (const auto& [id, times] : measured.source_loops) {
+      if (times.work.max > Duration::zero()) ranking.add(id, times.work.max);
+    }
+  }
+  return ranking.top(most);
+}
+
+Table hottest_loops_table(const Analysis& analysis, std::size_t most) {
+  TableBuilder<Item> builder({"hotspots", "Hottest loops"}, fields());
+  const std::vector<db::SourceLoopId> ids = hottest_loops(analysis, most);
+  for (const Measured& measured : analysis.runs) add_rows(builder, analysis.code, measured, ids);
+  Table table = builder.finish();
+  for (Row& row : table.rows) row.weight.reset();
+  std::vector<std::string> keys{"loop", "function", "file", "line", "coverage", "max_time"};
+  if (analysis.runs.size() == 1) keys.emplace_back("threads");
+  const bool calls_libraries = std::ranges::any_of(analysis.runs, [&](const Measured& measured) {
+    return std::ranges::any_of(ids, [&](db::SourceLoopId id) {
+      const auto found = measured.source_loops.find(id);
+      return found != measured.source_loops.end() && found->second.library > Duration::zero();
+    });
+  });
+  if (calls_libraries) keys.emplace_back("library_time");
+  if (analysis.runs.size() == 1) keys.insert(keys.end(), {"imbalance", "vector_ratio"});
+  keep_columns(table, keys);
+  return table;
+}
+
+}  // namespace nestprof::aggregate

@@ -1,0 +1,136 @@
+#include "aggregate/tables/loops.h"
+
+#include <algorithm>
+
+namespace nestprof::aggregate {
+namespace {
+
+using enum Unit;
+using enum Shown;
+using Item = LoopItem;
+
+std::vector<Field<Item>> identity_fields() {
+  return {
+      {{"id", "Id", "", kNone, kData, "The row's number, the same in all runs of one binary."},
+       [](const Item& i) { return cell(i.scope.id); }},
+      {{"parent_id", "Parent", "", kNone, kData, "The id of the loop or function around a loop."},
+       [](const Item& i) { return cell(i.scope.parent); }},
+      {{"kind", "Kind", "", kNone, kData, "Either function or loop."},
+       [](const Item& i) { return cell(std::string(i.scope.depth == 0 ? "function" : "loop")); }},
+      {{"name", "Name", "", kNone, kAlways,
+        "A function, or a loop of the machine code with its id and source lines."},
+       [](const Item& i) { return cell(i.scope.name); }},
+      {{"module", "Module", "", kNone, kIfRoom, "The program or library that holds the code."},
+       [](const Item& i) { return cell(i.scope.module); }},
+  };
+}
+
+std::vector<Field<Item>> detail_fields() {
+  return {
+      {{"categories", "Categories {run}", "", kNone, kIfRoom,
+        "On whose behalf a function ran, in percent of its time."},
+       [](const Item& i) { return cell(i.times.categories.text()); }},
+      {{"compile_options", "Compilation Options", "Options", kNone, kIfRoom,
+        "A function's compiler and flags, as far as the binary records them."},
+       [](const Item& i) { return cell(i.scope.compile_options); }},
+      {{"library_time", "Library Time {run} (s)", "Lib {run} (s)", kSeconds, kAlways,
+        "The time in libraries called from the row, summed over threads and not in its coverage."},
+       [](const Item& i) { return cell(i.times.library); }},
+      {{"vector_ratio", "Vectorisation (%)", "Vec (%)", kPercent, kIfRoom,
+        "The share of a loop's floating-point instructions, or else its arithmetic, that is "
+        "packed."},
+       [](const Item& i) { return cell(i.scope.vector_ratio); }},
+      {{"vector_bits", "Vector Bits", "Bits", kNone, kData, "The width of a loop's vectors."},
+       [](const Item& i) { return cell(i.scope.vector_bits); }},
+      {{"inclusive_time", "Inclusive Time {run} (s)", "", kSeconds, kData,
+        "The row's time with that of the loops inside it, summed over threads."},
+       [](const Item& i) { return cell(i.times.inclusive); }},
+      {{"function", "Function", "", kNone, kData, "The function that the row is or lies in."},
+       [](const Item& i) { return cell(i.scope.function_name); }},
+      {{"file", "File", "", kNone, kData, "The source file, as the debug information names it."},
+       [](const Item& i) { return cell(i.scope.file); }},
+      {{"line_first", "First Line", "", kNone, kData, "The first source line of the row's code."},
+       [](const Item& i) { return cell(i.scope.line_first); }},
+      {{"line_last", "Last Line", "", kNone, kData, "The last source line of the row's code."},
+       [](const Item& i) { return cell(i.scope.line_last); }},
+      {{"depth", "Depth", "", kNone, kData,
+        "0 for a function, 1 for an outermost loop, and so on."},
+       [](const Item& i) { return cell(i.scope.depth); }},
+      {{"address", "Address", "", kNone, kData,
+        "A function's entry or a loop's header, as objdump shows it."},
+       [](const Item& i) { return cell(i.scope.address); }},
+      {{"irreducible", "Irreducible", "", kNone, kData,
+        "Whether a loop can be entered at more than one place."},
+       [](const Item& i) { return cell(i.scope.irreducible); }},
+  };
+}
+
+void append_subtrees(const CodeIndex& code, const Measured& measured, std::vector<db::ScopeId> ids,
+                     std::vector<const Scope*>& order) {
+  std::sort(ids.begin(), ids.end(), [&](db::ScopeId a, db::ScopeId b) {
+    return std::pair(measured.of(b).inclusive, a) < std::pair(measured.of(a).inclusive, b);
+  });
+  for (const db::ScopeId id : ids) {
+    order.push_back(&code.scopes.at(id));
+    append_subtrees(code, measured, order.back()->children, order);
+  }
+}
+
+}  // namespace
+
+std::vector<Field<Item>> loop_fields() {
+  std::vector<Field<Item>> fields = identity_fields();
+  add_statistics(fields, 0, kMaqaoStatistics);
+  for (Field<Item>& field : detail_fields()) fields.push_back(std::move(field));
+  add_statistics(fields, kMaqaoStatistics);
+  return fields;
+}
+
+std::vector<const Scope*> tree_order(const Analysis& analysis, const Measured& measured) {
+  std::vector<db::ScopeId> roots;
+  if (!analysis.root) {
+    for (const auto& [id, times] : measured.scopes) {
+      if (analysis.code.scopes.at(id).depth == 0) roots.push_back(id);
+    }
+  } else if (measured.scopes.contains(analysis.code.scopes.at(*analysis.root).function)) {
+    roots.push_back(*analysis.root);
+  }
+  std::vector<const Scope*> order;
+  append_subtrees(analysis.code, measured, roots, order);
+  return order;
+}
+
+Row scope_row(const Measured& measured, const Scope& scope) {
+  const ScopeTimes& times = measured.of(scope.id);
+  const Workload& workload = measured.run.workload;
+  return {.run = measured.run.number,
+          .identity = std::to_string(static_cast<std::int64_t>(scope.id)),
+          .weight = workload.weight(times.reach.sum, times.reach.max),
+          .own_coverage = workload.coverage(times.own)};
+}
+
+LoopItem scope_item(const Measured& measured, const Scope& scope) {
+  const ScopeTimes& times = measured.of(scope.id);
+  LoopItem item{scope, times, times.tally.statistics(measured.run.workload)};
+  if (!scope.module_id) item.statistics.coverage_error.reset();  // not measured by samples
+  return item;
+}
+
+Table loops_table(const Analysis& analysis) {
+  TableBuilder<Item> table({"loops", "Functions and loops", Layout::kTree}, loop_fields());
+  for (const Measured& measured : analysis.runs) {
+    std::unordered_map<db::ScopeId, std::size_t> indices;
+    for (const Scope* scope : tree_order(analysis, measured)) {
+      Row row = scope_row(measured, *scope);
+      if (scope->id == analysis.root) {
+        row.weight.reset();
+      } else if (scope->parent) {
+        row.parent = indices.at(*scope->parent);
+      }
+      indices[scope->id] = table.add(std::move(row), scope_item(measured, *scope));
+    }
+  }
+  return table.finish();
+}
+
+}  // namespace nestprof::aggregate

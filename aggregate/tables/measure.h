@@ -1,0 +1,88 @@
+#pragma once
+
+#include <array>
+#include <unordered_map>
+#include <vector>
+
+#include "aggregate/tables/code_index.h"
+#include "aggregate/tables/runs.h"
+
+namespace nestprof::aggregate {
+
+class CategoryTimes {
+ public:
+  Duration& operator[](db::Category category) {
+    return times_.at(static_cast<std::size_t>(category));
+  }
+  void add(const CategoryTimes& other);
+
+  // Those with time, the largest first.
+  std::vector<std::pair<db::Category, Duration>> ranked() const;
+
+  // MAQAO's form: "Exe (%): 99.00 OMP (%): 1.00".
+  std::string text() const;
+
+ private:
+  std::array<Duration, db::kCategoryNames.size()> times_{};
+};
+
+// A time over all threads, and on the thread with the most.
+struct Extent {
+  Duration sum{};
+  Duration max{};
+
+  void add(Duration on_thread) {
+    sum += on_thread;
+    max = std::max(max, on_thread);
+  }
+};
+
+struct ThreadTime {
+  const Thread* thread = nullptr;
+  std::int64_t samples = 0;
+  Duration time{};
+};
+
+struct ScopeTimes {
+  Tally tally;     // a function's includes its loops; a loop's excludes its inner loops
+  Duration own{};  // without any loop inside it
+  Duration inclusive{};
+  Duration library{};
+  Extent reach;                       // inclusive, and with the libraries called
+  CategoryTimes categories;           // functions only
+  std::vector<ThreadTime> by_thread;  // only if asked for
+};
+
+struct SourceLoopTimes {
+  Tally tally;
+  Duration library{};
+  Extent reach;  // with the libraries called
+  // The same without OpenMP, whose waits in a parallel region would make the loop around it hot.
+  Extent work;
+};
+
+// Where a run's selected threads spent their time.
+struct Measured {
+  Run run;
+  std::unordered_map<db::ScopeId, ScopeTimes> scopes;  // those with time, and their parents
+  std::unordered_map<db::SourceLoopId, SourceLoopTimes> source_loops;
+  std::vector<CategoryTimes> thread_categories;  // beside run.threads
+  CategoryTimes categories;
+
+  // All zero for a scope without time.
+  const ScopeTimes& of(db::ScopeId scope) const;
+};
+
+// What every table is made from. It reads the samples once, a thread at a time.
+struct Analysis {
+  Analysis(const db::Profile& source, std::vector<Run> selected, bool keep_by_thread = false);
+  Analysis(const Analysis&) = delete;
+  Analysis& operator=(const Analysis&) = delete;
+
+  const db::Profile& profile;
+  CodeIndex code;
+  std::vector<Measured> runs;
+  std::optional<db::ScopeId> root;  // narrows the tree of loops
+};
+
+}  // namespace nestprof::aggregate

@@ -1,0 +1,243 @@
+#include "aggregate/tables/notices.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "aggregate/tables/fields.h"
+#include "aggregate/tables/host_list.h"
+#include "aggregate/tables/wording.h"
+
+namespace nestprof::aggregate {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t kNamesListed = 4;
+constexpr std::int64_t kFewSamples = 50;
+constexpr double kNoticeablePercent = 1;
+
+struct Notice {
+  std::string kind;
+  std::string message;
+};
+
+std::string short_name(const std::string& host) { return host.substr(0, host.find('.')); }
+
+class Finder {
+ public:
+  Finder(const Analysis& analysis, const Measured& measured)
+      : database_(analysis.profile.database()),
+        code_(analysis.code),
+        measured_(measured),
+        run_(measured.run) {}
+
+  std::vector<Notice> find() {
+    incomplete();
+    damaged_parts();
+    missing_hosts();
+    from_collectors();
+    too_little_data();
+    lost_samples();
+    off_cpu();
+    binaries();
+    return std::move(found_);
+  }
+
+ private:
+  template <typename... Args>
+  void add(std::string kind, fmt::format_string<Args...> format, Args&&... args) {
+    found_.push_back({std::move(kind), fmt::format(format, std::forward<Args>(args)...)});
+  }
+
+  void incomplete() {
+    if (run_.incomplete.empty()) return;
+    add("incomplete",
+        "The run is incomplete: {}. The tables show what was recorded; for the whole, report again "
+        "when it has ended, or repeat it.",
+        run_.incomplete);
+  }
+
+  void damaged_parts() {
+    db::Statement select = database_.query(
+        "SELECT problem FROM part WHERE run_id = ? AND problem IS NOT NULL ORDER BY name", run_.id);
+    std::vector<std::string> problems;
+    for (std::string problem; select.next(problem);) problems.push_back(problem);
+    if (problems.empty()) return;
+    add("damaged-part",
+        "{}{} Only the data in {} missing; the next report tries again. Check that the file system "
+        "was not full.",
+        problems.front(),
+        problems.size() > 1 ? fmt::format(" {} parts could not be read in all.", problems.size())
+                            : "",
+        problems.size() > 1 ? "those parts are" : "that part are");
+  }
+
+  void missing_hosts() {
+    std::set<std::pair<std::string, std::string>> present;
+    db::Statement select = database_.query("SELECT step, host FROM part WHERE run_id = ?", run_.id);
+    for (std::string step, host; select.next(step, host);) present.emplace(step, short_name(host));
+
+    std::set<std::string> hosts;
+    std::set<std::string> steps;
+    select = database_.query(
+        "SELECT DISTINCT planned_step.step, hosts FROM part JOIN planned_step ON part_id = part.id "
+        "WHERE run_id = ?",
+        run_.id);
+    for (std::string step, list; select.next(step, list);) {
+      for (const std::string& host : expand_host_list(list).value_or(std::vector<std::string>{})) {
+        if (present.contains({step, short_name(host)})) continue;
+        hosts.insert(host);
+        steps.insert(step);
+      }
+    }
+    if (hosts.empty()) return;
+    add("missing-host",
+        "No data came from {} in step {}, so tasks there ran unprofiled. The node cannot see "
+        "nestprof's install or the output folder, or a task prolog replaced LD_PRELOAD. Put both "
+        "on a file system that all nodes share, and let a prolog add to LD_PRELOAD.",
+        list_text(hosts, kNamesListed), list_text(steps, kNamesListed));
+  }
+
+  void from_collectors() {
+    std::map<std::pair<std::string, std::string>, std::set<std::string>> hosts;
+    db::Statement select = database_.query(
+        "SELECT kind, message, host FROM part JOIN part_notice ON part_id = part.id "
+        "WHERE run_id = ?",
+        run_.id);
+    for (std::string kind, message, host; select.next(kind, message, host);) {
+      hosts[{kind, message}].insert(host);
+    }
+    const std::int64_t all_hosts = run_.hosts();
+    for (const auto& [notice, names] : hosts) {
+      const bool everywhere = std::ssize(names) >= all_hosts;
+      add(notice.first, "{}{}",
+          everywhere ? "" : fmt::format("On {}: ", list_text(names, kNamesListed)), notice.second);
+    }
+  }
+
+  void too_little_data() {
+    const Workload& workload = run_.workload;
+    const Duration period = Duration(1s) / std::max(1, run_.rate.value_or(1));
+    const Duration unsampled = measured_.of(db::ScopeId::kUnsampled).own;
+    if (run_.threads.empty()) {
+      add("no-process",
+          "No process was profiled. A static or setuid program cannot be preloaded, and a "
+          "container or wrapper may drop LD_PRELOAD. Link the program dynamically, and put "
+          "`nestprof run --` right before it.");
+    } else if (workload.coverage(unsampled) > 10 && unsampled > period * kFewSamples) {
+      add("unsampled",
+          "{} of the CPU time has no samples, and is in the row [unsampled]. Threads or processes "
+          "ended between samples, blocked the timer's signal, or lost samples. A higher --rate "
+          "catches shorter ones.",
+          percent_text(workload.coverage(unsampled)));
+    } else if (workload.samples() == 0) {
+      add("no-samples",
+          "The run was too short to have samples: it used {} of CPU time. Run a longer case, or "
+          "raise --rate.",
+          seconds_text(workload.cpu_time()));
+    } else if (workload.samples() < kFewSamples) {
+      add("few-samples",
+          "The figures rest on only {}, so they are rough. Run a longer case, or raise --rate.",
+          count_text(workload.samples(), "sample"));
+    }
+  }
+
+  void lost_samples() {
+    const auto samples = static_cast<double>(run_.workload.samples());
+    const auto lost = static_cast<double>(run_.lost_samples());
+    const auto truncated = static_cast<double>(run_.truncated_samples());
+    if (lost > 0) {
+      add("lost-samples",
+          "{} ({}) could not be collected in time, and that time is in the row [unsampled]. Lower "
+          "--rate, or leave a core free for the collector.",
+          count_text(run_.lost_samples(), "lost sample"),
+          percent_text(100 * lost / (samples + lost)));
+    }
+    if (samples >= kFewSamples && 100 * truncated > kNoticeablePercent * samples) {
+      add("truncated-stacks",
+          "{} of the stacks were truncated, by large local arrays, deep calls or code without "
+          "unwind tables. Times of functions and loops are right, but library time may miss its "
+          "loop. Move large arrays to the heap, and keep -fasynchronous-unwind-tables.",
+          percent_text(100 * truncated / samples));
+    }
+  }
+
+  void off_cpu() {
+    const Duration profiled = run_.workload.profiled_time();
+    if (run_.narrowed || run_.threads.empty() || !run_.elapsed) return;
+    if (*run_.elapsed < 2 * profiled || *run_.elapsed - profiled < 500ms) return;
+    add("off-cpu",
+        "The profiled time, {}, is far below the elapsed {}. The rest was start-up, sleep, I/O, "
+        "waiting for a core, or short-lived threads and processes in turn; --table threads shows "
+        "each one's time off the CPU.",
+        seconds_text(profiled), seconds_text(*run_.elapsed));
+  }
+
+  // A script's shell and tools have no debug information, and nobody needs to be told.
+  void binaries() {
+    std::map<db::ModuleId, Extent> modules;
+    for (const auto& [id, times] : measured_.scopes) {
+      const Scope& scope = code_.scopes.at(id);
+      if (scope.depth > 0 || !scope.module_id) continue;
+      modules[*scope.module_id].sum += times.reach.sum;
+      modules[*scope.module_id].max += times.reach.max;
+    }
+    db::Statement unreadable = database_.prepare(
+        "SELECT min(part_module.problem) FROM part JOIN part_module ON part_id = part.id "
+        "WHERE run_id = ? AND module_id = ?");
+    db::Statement limits =
+        database_.prepare("SELECT message FROM module_problem WHERE module_id = ?");
+    for (const auto& [id, time] : modules) {
+      std::string message;
+      unreadable.with(run_.id, id).next(message);
+      if (!message.empty()) add("unreadable-binary", "{}", message);
+      if (run_.workload.weight(time.sum, time.max) < kNoticeablePercent) continue;
+      for (limits.with(id); limits.next(message);) add("debug-information", "{}", message);
+    }
+  }
+
+  const db::Database& database_;
+  const CodeIndex& code_;
+  const Measured& measured_;
+  const Run& run_;
+  std::vector<Notice> found_;
+};
+
+}  // namespace
+
+std::vector<std::string> notice_lines(const Analysis& analysis) {
+  std::vector<std::string> lines;
+  std::map<std::string, std::set<int>> runs;
+  for (const Measured& measured : analysis.runs) {
+    for (const Notice& notice : Finder(analysis, measured).find()) {
+      if (!runs.contains(notice.message)) lines.push_back(notice.message);
+      runs[notice.message].insert(measured.run.number);
+    }
+  }
+  for (std::string& line : lines) {
+    const std::set<int>& numbers = runs.at(line);
+    if (numbers.size() == analysis.runs.size()) continue;
+    line =
+        fmt::format("{}{}: {}", numbers.size() == 1 ? "run_" : "Runs ", ranges_text(numbers), line);
+  }
+  return lines;
+}
+
+Table notices_table(const Analysis& analysis) {
+  TableBuilder<Notice> table(
+      {"notices", "Notices"},
+      {{{"kind", "Kind", "", Unit::kNone, Shown::kAlways, "A fixed name for this sort of notice."},
+        [](const Notice& notice) { return cell(notice.kind); }},
+       {{"message", "Message", "", Unit::kNone, Shown::kAlways,
+         "What is missing or doubtful, with its cause and remedy."},
+        [](const Notice& notice) { return cell(notice.message); }}});
+  for (const Measured& measured : analysis.runs) {
+    for (const Notice& notice : Finder(analysis, measured).find()) {
+      table.add({.run = measured.run.number}, notice);
+    }
+  }
+  return table.finish();
+}
+
+}  // namespace nestprof::aggregate

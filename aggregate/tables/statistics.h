@@ -1,0 +1,103 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "db/types.h"
+
+namespace nestprof::aggregate {
+
+// What the statistics need to know of a thread.
+struct ThreadLoad {
+  int phase = 0;
+  Duration cpu_time{};  // T_i
+  Duration sampled_time{};
+  std::int64_t samples = 0;
+};
+
+// The threads that a report is about, in sum.
+class Workload {
+ public:
+  struct Phase {
+    Duration profiled_time{};
+    Duration cpu_time{};
+    int working_threads = 0;
+  };
+
+  Workload() = default;
+  explicit Workload(const std::vector<ThreadLoad>& threads);
+
+  const Phase& phase(int number) const { return phases_.at(number); }
+  bool is_working(const ThreadLoad& thread) const { return thread.cpu_time * 100 >= largest_; }
+
+  Duration cpu_time() const { return cpu_time_; }
+  Duration profiled_time() const { return profiled_time_; }
+  Duration sampled_time() const { return sampled_time_; }
+  std::int64_t samples() const { return samples_; }
+
+  double coverage(Duration time) const;
+
+  // How much a row matters, in percent. Coverage alone would hide serial code in a wide run.
+  double weight(Duration time, Duration max_time) const;
+
+ private:
+  std::map<int, Phase> phases_;
+  Duration largest_{};
+  Duration cpu_time_{};
+  Duration profiled_time_{};
+  Duration sampled_time_{};
+  std::int64_t samples_ = 0;
+};
+
+// docs/columns.md defines them. In seconds and percent.
+struct Statistics {
+  std::int64_t samples = 0;
+  double time = 0;
+  double coverage = 0;
+  double max_time = 0;
+  double wall_time = 0;
+  std::int64_t threads = 0;
+  double dev_coverage = 0;
+  double dev_wall = 0;
+  std::optional<double> coverage_error;
+  std::optional<double> imbalance;
+};
+
+// Gathers a row's statistics a thread at a time, so that no table of rows by threads is needed.
+class Tally {
+ public:
+  // Once for each thread, with the threads of a phase one after another.
+  void add(const Workload& workload, const ThreadLoad& thread, std::int64_t samples, Duration time);
+
+  Duration time() const { return time_; }
+  Duration max_time() const { return max_time_; }
+  Statistics statistics(const Workload& workload) const;
+
+ private:
+  // Welford's method, which stays exact for nearly equal values.
+  struct Spread {
+    double mean = 0;
+    double squares = 0;
+
+    void add(double value, std::int64_t count);
+    double deviation(std::int64_t count) const;
+  };
+
+  std::int64_t samples_ = 0;
+  std::int64_t threads_ = 0;
+  Duration time_{};
+  Duration max_time_{};
+  double wall_time_ = 0;
+  Spread coverages_;
+  Spread times_;
+  Duration working_time_{};
+  int working_threads_ = 0;  // of the phases that the row appears in
+  std::optional<int> last_phase_;
+};
+
+// 0 if `whole` is.
+double percent(Duration part, Duration whole);
+
+}  // namespace nestprof::aggregate

@@ -1,0 +1,119 @@
+#include "aggregate/tables/summary.h"
+
+#include "aggregate/tables/fields.h"
+
+namespace nestprof::aggregate {
+namespace {
+
+using enum Unit;
+using enum Shown;
+
+std::vector<Field<Run>> run_fields() {
+  return {
+      {{"command", "Command", "", kNone, kAlways, "What was run."},
+       [](const Run& r) { return cell(r.command); }},
+      {{"label", "Label", "", kNone, kAlways, "The text given with --label."},
+       [](const Run& r) { return cell(r.label); }},
+      {{"directory", "Directory", "", kNone, kAlways, "The folder that it was started in."},
+       [](const Run& r) { return cell(r.directory); }},
+      {{"started_at", "Started", "", kNone, kAlways, "When it was started, in UTC."},
+       [](const Run& r) { return cell(r.started_at); }},
+      {{"exit_code", "Exit code", "", kNone, kAlways,
+        "The command's exit status, the worst if there were several; 128+N after signal N."},
+       [](const Run& r) { return cell(r.exit_code); }},
+      {{"complete", "Complete", "", kNone, kAlways,
+        "Whether the command ran to its end and every collector's data arrived."},
+       [](const Run& r) { return cell(r.incomplete.empty()); }},
+      {{"elapsed", "Elapsed (s)", "", kSeconds, kAlways,
+        "The wall-clock time of the command alone."},
+       [](const Run& r) { return cell(r.elapsed); }},
+      {{"profiled_time", "Profiled time (s)", "", kSeconds, kAlways,
+        "The CPU time of the busiest thread, summed over job steps that ran in turn."},
+       [](const Run& r) { return cell(r.workload.profiled_time()); }},
+      {{"cpu_time", "CPU time (s)", "", kSeconds, kAlways,
+        "The user and system time of all threads."},
+       [](const Run& r) { return cell(r.workload.cpu_time()); }},
+      {{"hosts", "Hosts", "", kNone, kAlways, "How many nodes ran a profiled process."},
+       [](const Run& r) { return cell(r.hosts()); }},
+      {{"processes", "Processes", "", kNone, kAlways, "How many processes were profiled."},
+       [](const Run& r) { return cell(r.processes()); }},
+      {{"threads", "Threads", "", kNone, kAlways, "How many threads they had, idle ones included."},
+       [](const Run& r) { return cell(r.threads.size()); }},
+      {{"engine", "Engine", "", kNone, kAlways, "How threads were sampled: perf, timer or mixed."},
+       [](const Run& r) { return cell(r.engine()); }},
+      {{"rate", "Rate (Hz)", "", kNone, kAlways,
+        "The samples asked for in each second of a thread's CPU time."},
+       [](const Run& r) { return cell(r.rate); }},
+      {{"samples", "Samples", "", kNone, kAlways, "How many samples were taken."},
+       [](const Run& r) { return cell(r.workload.samples()); }},
+      {{"lost_samples", "Lost samples", "", kNone, kAlways,
+        "How many more were dropped, because a buffer was full."},
+       [](const Run& r) { return cell(r.lost_samples()); }},
+      {{"truncated_samples", "Truncated samples", "", kNone, kAlways,
+        "How many samples have a stack that could not be unwound to its root."},
+       [](const Run& r) { return cell(r.truncated_samples()); }},
+      {{"collector_time", "Collector time (s)", "", kSeconds, kAlways,
+        "The CPU time that nestprof's collectors used, on all nodes."},
+       [](const Run& r) { return cell(r.collector_time); }},
+  };
+}
+
+struct CategoryItem {
+  db::Category category;
+  Duration time;
+  double coverage;
+};
+
+std::vector<Field<CategoryItem>> category_fields() {
+  using Item = CategoryItem;
+  return {
+      {{"category", "Category", "", kNone, kAlways, "On whose behalf the time was spent."},
+       [](const Item& i) { return cell(std::string(db::name_of(i.category))); }},
+      {{"coverage", "Coverage {run} (%)", "CPU {run} (%)", kPercent, kAlways,
+        "The category's share of the CPU time of all threads."},
+       [](const Item& i) { return cell(i.coverage); }},
+      {{"time", "Time {run} (s)", "", kSeconds, kIfRoom, "Its CPU time, summed over threads."},
+       [](const Item& i) { return cell(i.time); }},
+      {{"meaning", "Meaning", "", kNone, kIfRoom, "The category in words."},
+       [](const Item& i) { return cell(std::string(meaning_of(i.category))); }},
+  };
+}
+
+}  // namespace
+
+std::string_view meaning_of(db::Category category) {
+  constexpr std::array<std::string_view, db::kCategoryNames.size()> kMeanings = {
+      "your code",
+      "the OpenMP runtime",
+      "MPI",
+      "CUDA",
+      "maths libraries",
+      "allocating and copying memory",
+      "string functions",
+      "input and output",
+      "thread functions",
+      "the kernel and system libraries",
+      "other libraries and unsampled time"};
+  return kMeanings.at(static_cast<std::size_t>(category));
+}
+
+Table summary_table(const Analysis& analysis) {
+  TableBuilder<Run> table({"summary", "Summary", Layout::kRecord}, run_fields());
+  for (const Measured& measured : analysis.runs) {
+    table.add({.run = measured.run.number}, measured.run);
+  }
+  return table.finish();
+}
+
+Table categories_table(const Analysis& analysis) {
+  TableBuilder<CategoryItem> table({"categories", "Categories"}, category_fields());
+  for (const Measured& measured : analysis.runs) {
+    for (const auto& [category, time] : measured.categories.ranked()) {
+      table.add({.run = measured.run.number, .identity = std::string(db::name_of(category))},
+                {category, time, measured.run.workload.coverage(time)});
+    }
+  }
+  return table.finish();
+}
+
+}  // namespace nestprof::aggregate

@@ -1,0 +1,156 @@
+#include "aggregate/tables/tables.h"
+
+#include <algorithm>
+
+#include "aggregate/tables/hotspots.h"
+#include "aggregate/tables/lead.h"
+#include "aggregate/tables/loops.h"
+#include "aggregate/tables/notices.h"
+#include "aggregate/tables/setting.h"
+#include "aggregate/tables/summary.h"
+#include "aggregate/tables/threads.h"
+#include "db/error.h"
+
+namespace nestprof::aggregate {
+namespace {
+
+struct Maker {
+  std::string_view name;
+  Table (*make)(const Analysis&);
+};
+
+constexpr Maker kMakers[] = {
+    {"summary", summary_table},
+    {"loops", loops_table},
+    {"hotspots", hotspots_table},
+    {"threads", threads_table},
+    {"loop-threads", loop_threads_table},
+    {"categories", categories_table},
+    {"hosts", hosts_table},
+    {"libraries", libraries_table},
+    {"environment", environment_table},
+    {"notices", notices_table},
+};
+
+constexpr std::size_t kSummaryLoops = 5;
+constexpr std::size_t kOverviewLoops = 10;
+constexpr std::size_t kOverviewFunctions = 6;
+constexpr std::size_t kOverviewThreads = 9;
+
+const Maker& maker_of(std::string_view name) {
+  std::string names;
+  for (const Maker& maker : kMakers) {
+    if (maker.name == name) return maker;
+    names += fmt::format("{}{}", names.empty() ? "" : ", ", maker.name);
+  }
+  throw Error("there is no table called '{}'. The tables are: {}.", name, names);
+}
+
+void narrow_to_loop(Analysis& analysis, const Selection& selection) {
+  if (!selection.loop) return;
+  const auto found = analysis.code.scopes.find(db::ScopeId{*selection.loop});
+  const bool ran = found != analysis.code.scopes.end() &&
+                   std::ranges::any_of(analysis.runs, [&](const Measured& measured) {
+                     return measured.scopes.contains(found->second.function);
+                   });
+  if (!ran) {
+    throw Error("{} has no loop {} in what was selected. `--table loops` shows each loop's id.",
+                analysis.profile.path().string(), *selection.loop);
+  }
+  analysis.root = found->first;
+}
+
+Table hottest_functions_table(const Analysis& analysis) {
+  TableBuilder<LoopItem> builder({"functions", "Hottest functions"}, loop_fields());
+  const std::vector<db::ScopeId> ids = hottest_functions(analysis, kOverviewFunctions);
+  for (const Measured& measured : analysis.runs) {
+    for (const db::ScopeId id : ids) {
+      const Scope& function = analysis.code.scopes.at(id);
+      Row row = scope_row(measured, function);
+      row.weight.reset();
+      builder.add(std::move(row), scope_item(measured, function));
+    }
+  }
+  Table table = builder.finish();
+  std::vector<std::string> keys{"name", "module", "coverage", "max_time"};
+  if (analysis.runs.size() == 1) keys.insert(keys.end(), {"threads", "imbalance"});
+  keep_columns(table, keys);
+  table.columns[0].title = "Function";
+  table.columns[1].shown = Shown::kAlways;
+  return table;
+}
+
+void add_unless_empty(Document& document, Table table) {
+  if (!table.rows.empty()) document.tables.push_back(std::move(table));
+}
+
+Document with_lead(const Analysis& analysis) {
+  std::string title = analysis.profile.path().filename();
+  if (!analysis.runs.empty() && !analysis.runs.back().run.command.empty()) {
+    title = "Profile of " + analysis.runs.back().run.command;
+  }
+  return {.title = title, .lead = lead(analysis), .notices = notice_lines(analysis)};
+}
+
+}  // namespace
+
+std::vector<std::string> table_names() {
+  std::vector<std::string> names;
+  for (const Maker& maker : kMakers) names.emplace_back(maker.name);
+  return names;
+}
+
+Document table_document(const db::Profile& profile, std::string_view name,
+                        const Selection& selection) {
+  const Maker& maker = maker_of(name);
+  Analysis analysis(profile, select_runs(profile, selection), maker.make == loop_threads_table);
+  narrow_to_loop(analysis, selection);
+  Document document;
+  document.tables.push_back(maker.make(analysis));
+  if (maker.make != notices_table) document.notices = notice_lines(analysis);
+  return document;
+}
+
+Document overview(const db::Profile& profile, const Selection& selection) {
+  const Analysis analysis(profile, select_runs(profile, selection));
+  Document document = with_lead(analysis);
+  if (analysis.runs.empty()) return document;
+  add_unless_empty(document, hottest_loops_table(analysis, kOverviewLoops));
+  add_unless_empty(document, hottest_functions_table(analysis));
+  add_unless_empty(document, categories_table(analysis));
+  Table threads = folded_threads_table(analysis.runs.back(), kOverviewThreads);
+  if (analysis.runs.size() > 1) {
+    threads.title += fmt::format(" of run_{}", analysis.runs.back().run.number);
+  }
+  add_unless_empty(document, std::move(threads));
+  return document;
+}
+
+Document full_report(const db::Profile& profile, const Selection& selection) {
+  Analysis analysis(profile, select_runs(profile, selection));
+  narrow_to_loop(analysis, selection);
+  Document document = with_lead(analysis);
+  document.tables.push_back(loops_table(analysis));
+  // Not loop-threads, which has a row for each loop on each thread.
+  for (const auto make : {hotspots_table, categories_table, summary_table, threads_table,
+                          hosts_table, libraries_table, environment_table}) {
+    add_unless_empty(document, make(analysis));
+  }
+  return document;
+}
+
+Document run_summary(const db::Profile& profile, const std::vector<std::string>& run_keys) {
+  std::vector<Run> runs;
+  const std::vector<std::string> keys = profile.run_keys();
+  for (std::size_t number = 0; number < keys.size(); ++number) {
+    if (std::ranges::find(run_keys, keys[number]) == run_keys.end()) continue;
+    runs.push_back(std::move(select_runs(profile, {.run = static_cast<int>(number)}).front()));
+  }
+  const Analysis analysis(profile, std::move(runs));
+  Document document{.lead = {size_sentence(analysis)}, .notices = notice_lines(analysis)};
+  add_unless_empty(document, hottest_loops_table(analysis, kSummaryLoops));
+  if (document.tables.empty()) add_unless_empty(document, hottest_functions_table(analysis));
+  return document;
+}
+
+}  // namespace nestprof::aggregate

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "aggregate/table.h"
+#include "aggregate/tables/measure.h"
+
+namespace nestprof::aggregate {
+
+Table threads_table(const Analysis& analysis);
+
+// Each row of `loops` on each thread. The analysis must have kept the times by thread.
+Table loop_threads_table(const Analysis& analysis);
+
+// At most about `most` lines: the busiest and the least busy of the working threads, one line for
+// those between them, and one for the threads that did next to nothing.
+Table folded_threads_table(const Measured& measured, std::size_t most);
+
+}  // namespace nestprof::aggregate

@@ -1,0 +1,157 @@
+-- A merged profile. docs/schema.md explains it. Times are nanoseconds; moments count from 1970.
+
+-- What ran. All of it hangs off a part, so that a part can be replaced while its job runs.
+
+CREATE TABLE run (
+  id INTEGER PRIMARY KEY,
+  key TEXT NOT NULL UNIQUE,
+  -- The rest is derived from the run's parts after each merge.
+  number INTEGER, started_at INTEGER, command TEXT, label TEXT, directory TEXT, elapsed INTEGER,
+  exit_code INTEGER,
+  incomplete TEXT  -- why; NULL if the run is complete
+);
+CREATE TABLE part (
+  id INTEGER PRIMARY KEY,
+  run_id INTEGER NOT NULL REFERENCES run,
+  name TEXT NOT NULL,
+  fingerprint TEXT,  -- changes with the part's contents
+  problem TEXT,      -- why it could not be read when last tried
+  finished INTEGER NOT NULL DEFAULT 0,
+  host TEXT, step TEXT, architecture TEXT, kernel TEXT, cpu_model TEXT, cpu_flags TEXT,
+  cpu_count INTEGER, rate INTEGER, started_at INTEGER, updated_at INTEGER, collector_time INTEGER
+);
+CREATE INDEX part_by_name ON part (run_id, name);
+CREATE TABLE launch (
+  part_id INTEGER NOT NULL REFERENCES part ON DELETE CASCADE,
+  id INTEGER, command TEXT, label TEXT, directory TEXT, started_at INTEGER, elapsed INTEGER,
+  exit_code INTEGER,
+  PRIMARY KEY (part_id, id)
+) WITHOUT ROWID;
+CREATE TABLE planned_step (
+  part_id INTEGER NOT NULL REFERENCES part ON DELETE CASCADE,
+  step TEXT, hosts TEXT,
+  PRIMARY KEY (part_id, step)
+) WITHOUT ROWID;
+CREATE TABLE variable (
+  part_id INTEGER NOT NULL REFERENCES part ON DELETE CASCADE,
+  name TEXT, value TEXT,
+  PRIMARY KEY (part_id, name)
+) WITHOUT ROWID;
+CREATE TABLE part_notice (
+  part_id INTEGER NOT NULL REFERENCES part ON DELETE CASCADE,
+  kind TEXT, message TEXT,
+  PRIMARY KEY (part_id, kind, message)
+) WITHOUT ROWID;
+CREATE TABLE part_module (
+  part_id INTEGER NOT NULL REFERENCES part ON DELETE CASCADE,
+  module_id INTEGER NOT NULL REFERENCES module,
+  problem TEXT,  -- why its code could not be read for this part
+  PRIMARY KEY (part_id, module_id)
+) WITHOUT ROWID;
+CREATE TABLE process (
+  id INTEGER PRIMARY KEY,
+  part_id INTEGER NOT NULL REFERENCES part ON DELETE CASCADE,
+  pid INTEGER,
+  parent_pid INTEGER,  -- NULL if its parent was not profiled
+  rank INTEGER, command TEXT, started_at INTEGER, seen_at INTEGER, peak_memory INTEGER,
+  fate TEXT,  -- 'running', 'exited', 'killed' or 'became launcher'
+  phase INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX process_by_part ON process (part_id);
+CREATE TABLE thread (
+  id INTEGER PRIMARY KEY,
+  process_id INTEGER NOT NULL REFERENCES process ON DELETE CASCADE,
+  tid INTEGER, name TEXT, engine TEXT, cpus TEXT, started_at INTEGER, seen_at INTEGER,
+  cpu_time INTEGER,  -- the sum of its rows in `sample`
+  system_time INTEGER, sampled_time INTEGER, samples INTEGER, lost_samples INTEGER,
+  truncated_samples INTEGER
+);
+CREATE INDEX thread_by_process ON thread (process_id);
+CREATE TABLE sample (
+  thread_id INTEGER NOT NULL REFERENCES thread ON DELETE CASCADE,
+  context_id INTEGER NOT NULL,
+  samples INTEGER, time INTEGER,
+  PRIMARY KEY (thread_id, context_id)
+) WITHOUT ROWID;
+CREATE TABLE address_sample (
+  part_id INTEGER NOT NULL REFERENCES part ON DELETE CASCADE,
+  location_id INTEGER NOT NULL REFERENCES location,
+  samples INTEGER, time INTEGER,
+  PRIMARY KEY (part_id, location_id)
+) WITHOUT ROWID;
+
+-- The code. Runs share it, and its rows are never removed, so their ids are stable.
+
+CREATE TABLE category (id INTEGER PRIMARY KEY, name TEXT);
+CREATE TABLE module (
+  id INTEGER PRIMARY KEY,
+  identity TEXT NOT NULL UNIQUE,  -- the build id, or else path, size and time of change
+  name TEXT, path TEXT, build_id TEXT, is_program INTEGER,
+  category_id INTEGER REFERENCES category
+);
+CREATE TABLE module_problem (
+  module_id INTEGER NOT NULL REFERENCES module,
+  message TEXT,
+  PRIMARY KEY (module_id, message)
+) WITHOUT ROWID;
+CREATE TABLE source_file (id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE);
+CREATE TABLE source_line (
+  module_id INTEGER NOT NULL REFERENCES module,
+  file_id INTEGER NOT NULL REFERENCES source_file,
+  line INTEGER, text TEXT,
+  PRIMARY KEY (module_id, file_id, line)
+) WITHOUT ROWID;
+CREATE TABLE source_loop (
+  id INTEGER PRIMARY KEY,
+  module_id INTEGER NOT NULL REFERENCES module,
+  function TEXT,
+  file_id INTEGER REFERENCES source_file,
+  line INTEGER, line_exact INTEGER,
+  address INTEGER  -- of its one version, where the line is unknown
+);
+CREATE INDEX source_loop_by_line ON source_loop (module_id, file_id, line, address);
+-- A function or a machine-code loop. A parent's id is below its children's.
+CREATE TABLE scope (
+  id INTEGER PRIMARY KEY,
+  module_id INTEGER REFERENCES module,
+  address INTEGER,         -- entry or header; NULL for a module's code outside known functions
+  depth INTEGER NOT NULL,  -- 0 for a function
+  parent_id INTEGER REFERENCES scope,
+  function_id INTEGER REFERENCES scope,  -- its own id, for a function
+  name TEXT,
+  file_id INTEGER REFERENCES source_file,
+  line_first INTEGER, line_last INTEGER,
+  -- Functions only.
+  anonymous INTEGER, compile_options TEXT,
+  -- Loops only.
+  irreducible INTEGER, vector_ratio REAL, vector_bits INTEGER,
+  source_loop_id INTEGER REFERENCES source_loop  -- NULL in runtimes and the C library
+);
+CREATE INDEX scope_by_address ON scope (module_id, address, depth);
+CREATE TABLE location (
+  id INTEGER PRIMARY KEY,
+  module_id INTEGER NOT NULL REFERENCES module,
+  address INTEGER,
+  scope_id INTEGER NOT NULL REFERENCES scope,
+  detail INTEGER,  -- what was looked up: 0 nothing, 1 its function, 2 its loop too
+  file_id INTEGER REFERENCES source_file,
+  line INTEGER,
+  UNIQUE (module_id, address)
+);
+-- The tree of stacks. Inner nodes are calls; leaves, which samples refer to, are scopes.
+CREATE TABLE context (
+  id INTEGER PRIMARY KEY,
+  parent_id INTEGER REFERENCES context,
+  call_id INTEGER REFERENCES location,
+  scope_id INTEGER REFERENCES scope,
+  category_id INTEGER REFERENCES category,
+  caller_id INTEGER REFERENCES scope  -- the user's code that called this library code
+);
+
+INSERT INTO category VALUES
+  (0, 'Exe'), (1, 'OMP'), (2, 'MPI'), (3, 'CUDA'), (4, 'Math'), (5, 'Memory'), (6, 'String'),
+  (7, 'IO'), (8, 'Pthread'), (9, 'System'), (10, 'Others');
+INSERT INTO scope (id, depth, function_id, name) VALUES
+  (1, 0, 1, '[kernel]'), (2, 0, 2, '[unsampled]');
+-- The third is the root of stacks that were not unwound to their end.
+INSERT INTO context (id, scope_id, category_id) VALUES (1, 1, 9), (2, 2, 10), (3, NULL, NULL);

@@ -1,0 +1,184 @@
+-- The tables of `nestprof report`, in seconds and percent. Views that begin with an underscore are
+-- steps towards them. The reports are computed in C++; tests/aggregate/tables compares the two.
+
+CREATE VIEW _thread AS
+SELECT thread.*, run.number AS run, process.phase, part.host, part.step, part.rate, process.rank,
+       process.pid, process.peak_memory,
+       thread.cpu_time * 100 >= max(thread.cpu_time) OVER (PARTITION BY run.id) AS working
+FROM thread
+JOIN process ON process.id = thread.process_id
+JOIN part ON part.id = process.part_id
+JOIN run ON run.id = part.run_id;
+
+CREATE VIEW _phase AS
+SELECT run, phase, max(cpu_time) AS profiled_time, sum(cpu_time) AS cpu_time,
+       sum(sampled_time) AS sampled_time, sum(samples) AS samples, sum(working) AS working
+FROM _thread GROUP BY run, phase;
+
+CREATE VIEW _total AS
+SELECT run, sum(profiled_time) AS profiled_time, sum(cpu_time) AS cpu_time,
+       sum(sampled_time) AS sampled_time, 1.0 * sum(samples) AS n
+FROM _phase GROUP BY run;
+
+-- The rows that a scope's time counts in: its own, its function's and its source loop's.
+CREATE VIEW _member AS
+SELECT id AS scope_id, 'scope' AS kind, id FROM scope
+UNION ALL SELECT id, 'scope', function_id FROM scope WHERE depth > 0
+UNION ALL SELECT id, 'source loop', source_loop_id FROM scope WHERE source_loop_id IS NOT NULL;
+
+-- t_i: the time of each thread in each row.
+CREATE VIEW _thread_time AS
+SELECT kind, _member.id, thread_id, sum(samples) AS samples, sum(time) AS time,
+       sum(library_time) AS library_time
+FROM (
+  SELECT thread_id, scope_id, samples, time, 0 AS library_time
+  FROM sample JOIN context ON context.id = context_id
+  UNION ALL
+  SELECT thread_id, caller_id, 0, 0, time
+  FROM sample JOIN context ON context.id = context_id WHERE caller_id IS NOT NULL
+) JOIN _member USING (scope_id)
+GROUP BY kind, _member.id, thread_id;
+
+CREATE VIEW _statistics AS
+WITH by_phase AS (
+  SELECT run, phase, kind, t.id, sum(t.samples) AS samples, sum(time) AS time, max(time) AS longest,
+         sum(library_time) AS library_time, sum(time > 0) AS threads,
+         sum(time * working) AS working_time, sum(1.0 * time * time) AS time_squares,
+         sum(100.0 * time / cpu_time) AS shares,
+         sum((100.0 * time / cpu_time) * (100.0 * time / cpu_time)) AS share_squares
+  FROM _thread_time AS t JOIN _thread ON _thread.id = thread_id
+  GROUP BY run, phase, kind, t.id
+), by_run AS (
+  SELECT run, kind, id, sum(b.samples) AS samples, 1.0 * sum(time) AS time, max(longest) AS longest,
+         sum(library_time) AS library_time, sum(threads) AS threads,
+         sum(1.0 * time / cpu_time * profiled_time) AS wall_time,
+         1.0 * sum(working_time) / sum(working * (time > 0)) AS working_mean,
+         sum(time_squares) AS time_squares, sum(shares) AS shares,
+         sum(share_squares) AS share_squares
+  FROM by_phase AS b JOIN _phase USING (run, phase)
+  GROUP BY run, kind, id
+)
+SELECT run, kind, id, samples, time / 1e9 AS time, 100 * time / cpu_time AS coverage,
+       longest / 1e9 AS max_time, wall_time / 1e9 AS wall_time, threads,
+       iif(threads > 1, sqrt(max(0, share_squares - shares * shares / threads) / (threads - 1)), 0.0)
+         AS dev_coverage,
+       iif(threads > 1, sqrt(max(0, time_squares - time * time / threads) / (threads - 1)), 0) / 1e9
+         AS dev_wall,
+       iif(kind = 'scope' AND id <= 2, NULL,
+           100.0 * sampled_time / cpu_time * 1.96 / (n + 1.96 * 1.96)
+           * sqrt(samples * (n - samples) / n + 1.96 * 1.96 / 4)) AS coverage_error,
+       longest / working_mean AS imbalance, library_time / 1e9 AS library_time
+FROM by_run JOIN _total USING (run);
+
+-- Every loop of a function that has time is in a run's tree.
+CREATE VIEW _tree AS
+SELECT run, scope.* FROM _statistics AS s
+JOIN scope ON s.kind = 'scope' AND scope.function_id = s.id;
+
+CREATE VIEW summary AS
+SELECT run.number AS run, command, label, exit_code, incomplete IS NULL AS complete,
+       elapsed / 1e9 AS elapsed, coalesce(_total.profiled_time, 0) / 1e9 AS profiled_time,
+       total(t.cpu_time) / 1e9 AS cpu_time, coalesce(sum(samples), 0) AS samples,
+       coalesce(sum(lost_samples), 0) AS lost_samples,
+       coalesce(sum(truncated_samples), 0) AS truncated_samples,
+       iif(count(DISTINCT nullif(engine, 'none')) > 1, 'mixed', max(nullif(engine, 'none')))
+         AS engine,
+       (SELECT max(rate) FROM part WHERE run_id = run.id) AS rate,
+       count(DISTINCT host) AS hosts, count(DISTINCT process_id) AS processes,
+       count(t.id) AS threads,
+       (SELECT sum(collector_time) / 1e9 FROM part WHERE run_id = run.id) AS collector_time,
+       strftime('%Y-%m-%dT%H:%M:%SZ', run.started_at / 1000000000, 'unixepoch') AS started_at,
+       directory
+FROM run
+LEFT JOIN _total ON _total.run = run.number
+LEFT JOIN _thread AS t ON t.run = run.number
+GROUP BY run.number;
+
+CREATE VIEW loops AS
+WITH RECURSIVE below (id, loop_id) AS (
+  SELECT id, id FROM scope WHERE depth > 0
+  UNION ALL
+  SELECT parent_id, loop_id FROM below JOIN scope USING (id) WHERE depth > 0
+), inclusive AS (
+  SELECT run, below.id, sum(time) AS time
+  FROM below JOIN _statistics AS s ON s.kind = 'scope' AND s.id = loop_id
+  GROUP BY run, below.id
+), share AS (
+  SELECT run, function_id AS id, category.name,
+         100.0 * sum(time) / sum(sum(time)) OVER (PARTITION BY run, function_id) AS percent
+  FROM sample
+  JOIN context ON context.id = context_id
+  JOIN scope ON scope.id = scope_id
+  JOIN category ON category.id = category_id
+  JOIN _thread ON _thread.id = thread_id
+  GROUP BY run, function_id, category_id
+  ORDER BY run, function_id, sum(time) DESC, category_id
+), mix AS (
+  SELECT run, id, group_concat(printf('%s (%%): %.2f', name, percent), ' ') AS categories
+  FROM share GROUP BY run, id
+)
+SELECT t.run, t.id, t.parent_id, iif(t.depth = 0, 'function', 'loop') AS kind, t.name,
+       module.name AS module, owner.name AS function, source_file.path AS file, t.line_first,
+       t.line_last, t.depth, iif(t.address IS NULL, NULL, printf('0x%x', t.address)) AS address,
+       t.irreducible, iif(t.depth = 0, s.time, coalesce(inclusive.time, 0.0)) AS inclusive_time,
+       categories, t.compile_options, t.vector_ratio, t.vector_bits,
+       coalesce(samples, 0) AS samples, coalesce(s.time, 0.0) AS time,
+       coalesce(coverage, 0.0) AS coverage, coalesce(max_time, 0.0) AS max_time,
+       coalesce(wall_time, 0.0) AS wall_time, coalesce(threads, 0) AS threads,
+       coalesce(dev_coverage, 0.0) AS dev_coverage, coalesce(dev_wall, 0.0) AS dev_wall,
+       iif(s.id IS NULL, 100.0 * sampled_time / cpu_time * 1.96 / (n + 1.96 * 1.96) * 1.96 / 2,
+           coverage_error) AS coverage_error,
+       imbalance, coalesce(library_time, 0.0) AS library_time
+FROM _tree AS t
+JOIN _total ON _total.run = t.run
+JOIN scope AS owner ON owner.id = t.function_id
+LEFT JOIN module ON module.id = t.module_id
+LEFT JOIN source_file ON source_file.id = t.file_id
+LEFT JOIN _statistics AS s ON s.run = t.run AND s.kind = 'scope' AND s.id = t.id
+LEFT JOIN inclusive ON inclusive.run = t.run AND inclusive.id = t.id
+LEFT JOIN mix ON mix.run = t.run AND mix.id = t.id;
+
+CREATE VIEW hotspots AS
+WITH version AS (
+  SELECT t.run, source_loop_id AS id, count(*) AS versions,
+         sum(vector_ratio * time) / sum(time * (vector_ratio IS NOT NULL)) AS vector_ratio
+  FROM _tree AS t
+  LEFT JOIN _statistics AS s ON s.run = t.run AND s.kind = 'scope' AND s.id = t.id
+  GROUP BY t.run, source_loop_id
+)
+SELECT s.run, s.id AS source_loop_id, function, module.name AS module, source_file.path AS file,
+       line, line_exact, iif(address IS NULL, NULL, printf('0x%x', address)) AS address, versions,
+       library_time, vector_ratio, samples, time, coverage, max_time, wall_time, threads,
+       dev_coverage, dev_wall, coverage_error, imbalance
+FROM _statistics AS s
+JOIN source_loop ON s.kind = 'source loop' AND source_loop.id = s.id
+JOIN version ON version.run = s.run AND version.id = s.id
+JOIN module ON module.id = module_id
+LEFT JOIN source_file ON source_file.id = file_id
+ORDER BY s.run, max_time DESC, s.id;
+
+CREATE VIEW threads AS
+WITH share AS (
+  SELECT thread_id AS id, category.name,
+         100.0 * sum(time) / sum(sum(time)) OVER (PARTITION BY thread_id) AS percent
+  FROM sample JOIN context ON context.id = context_id JOIN category ON category.id = category_id
+  GROUP BY thread_id, category_id
+  ORDER BY thread_id, sum(time) DESC, category_id
+), mix AS (
+  SELECT id, group_concat(printf('%s (%%): %.2f', name, percent), ' ') AS categories
+  FROM share GROUP BY id
+)
+SELECT run, host, nullif(step, '') AS step, rank, pid, tid, nullif(name, '') AS name,
+       cpu_time / 1e9 AS cpu_time, (seen_at - started_at) / 1e9 AS lifetime,
+       max(0, seen_at - started_at - cpu_time) / 1e9 AS off_cpu_time,
+       system_time / 1e9 AS system_time, peak_memory, nullif(cpus, '') AS cpus, categories, engine,
+       samples, lost_samples
+FROM _thread LEFT JOIN mix USING (id);
+
+CREATE VIEW loop_threads AS
+SELECT run, t.id, scope.name, host, nullif(step, '') AS step, rank, pid, tid, t.samples,
+       time / 1e9 AS time, 100.0 * time / cpu_time AS coverage
+FROM _thread_time AS t
+JOIN _thread ON _thread.id = thread_id
+JOIN scope ON scope.id = t.id
+WHERE kind = 'scope' AND time > 0;
