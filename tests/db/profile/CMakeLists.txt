@@ -1,0 +1,1 @@
+nestprof_test(profile_test SOURCES profile_test.cpp LIBRARIES nestprof_profile nestprof_part)

@@ -1,0 +1,66 @@
+#include "db/profile/profile.h"
+
+#include <gmock/gmock.h>
+
+#include "db/error.h"
+#include "db/part/writer.h"
+#include "db/profile/ids.h"
+#include "tests/support/scratch.h"
+
+namespace nestprof::db {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+
+class ProfileFile : public testing::Test {
+ protected:
+  ProfileFile() { create_profile_schema(Database(path, Database::Access::kWrite)); }
+
+  void change(const char* sql) const { Database(path, Database::Access::kWrite).execute(sql); }
+
+  static std::string refusal(const fs::path& file) {
+    try {
+      return Profile(file).path();
+    } catch (const Error& error) {
+      return error.what();
+    }
+  }
+
+  test::Scratch folder;
+  fs::path path = folder / "job.db";
+};
+
+TEST_F(ProfileFile, NamesCategoriesAsTheCodeDoes) {
+  const Profile profile(path);
+  for (std::size_t id = 0; id < kCategoryNames.size(); ++id) {
+    EXPECT_EQ(profile.database().value<std::string>("SELECT name FROM category WHERE id = ?", id),
+              kCategoryNames.at(id));
+  }
+}
+
+TEST_F(ProfileFile, SaysWhatElseAPathIs) {
+  EXPECT_THAT(refusal(folder / "none.db"), HasSubstr("none.db does not exist"));
+  EXPECT_THAT(refusal(folder.path()), HasSubstr("is a folder"));
+  EXPECT_THAT(refusal(folder.write("empty", "")), HasSubstr("is empty"));
+  EXPECT_THAT(refusal(folder.write("text", "hello")), HasSubstr("is not a nestprof profile"));
+  part::Writer(folder / "n1.part").commit({});
+  EXPECT_THAT(refusal(folder / "n1.part"), HasSubstr("one node's part"));
+  change("PRAGMA application_id = 0");
+  EXPECT_THAT(refusal(path), HasSubstr("an SQLite database, but not a nestprof profile"));
+}
+
+TEST_F(ProfileFile, IsRefusedWhereverItIsCutShort) {
+  for (const std::uintmax_t size : {fs::file_size(path) - 1, 4096UL, 99UL, 7UL}) {
+    fs::resize_file(path, size);
+    EXPECT_THAT(refusal(path), HasSubstr("is cut short")) << size;
+  }
+}
+
+TEST_F(ProfileFile, FromANewerVersionAsksForAnUpgrade) {
+  change("PRAGMA user_version = 99");
+  EXPECT_THAT(refusal(path), HasSubstr("Upgrade nestprof"));
+}
+
+}  // namespace
+}  // namespace nestprof::db
