@@ -3,6 +3,7 @@ find_package(Boost CONFIG REQUIRED)
 
 nestprof_library(nestprof_binary
   SOURCES
+    ballots.cpp
     binary.cpp callees.cpp code_map.cpp loop_details.cpp loop_origins.cpp names.cpp outlined.cpp
     problems.cpp
     aarch64/decoder.cpp aarch64/work.cpp

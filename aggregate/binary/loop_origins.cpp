@@ -5,32 +5,10 @@
 
 #include "aggregate/binary/loop_origins.h"
 
+#include "aggregate/binary/ballots.h"
+
 namespace nestprof::binary {
 namespace {
-
-// A loop statement or, where the source cannot tell, a whole function.
-struct Site {
-  const Statement* statement = nullptr;
-  const Scope* scope = nullptr;  // only without a statement
-
-  friend auto operator<=>(const Site&, const Site&) = default;
-};
-
-struct Vote {
-  Site site;
-  Position position;  // of the instruction, at the site's inline level
-
-  bool on_control() const {
-    return site.statement != nullptr && site.statement->is_control(position.line);
-  }
-};
-
-using Ballot = std::vector<Vote>;  // innermost first
-
-const Vote* vote_for(const Ballot& ballot, Site site) {
-  const auto found = std::ranges::find(ballot, site, &Vote::site);
-  return found != ballot.end() ? &*found : nullptr;
-}
 
 class OriginFinder {
  public:
@@ -40,17 +18,21 @@ class OriginFinder {
         loops_(loops),
         positions_(positions),
         sources_(sources),
+        ballots_(positions, sources),
         found_(loops.size()) {}
 
   std::vector<Origin> run() {
     for (std::size_t i = loops_.size(); i-- > 0;) {  // inner loops first
       found_[i].tests = tests_of(loops_[i]);
-      found_[i].candidates = candidates_for(i);
+      choose_site(i);
       separate_from_children(i);
       if (const auto parent = loops_[i].parent) found_[*parent].children.push_back(i);
     }
     std::vector<Origin> origins;
-    for (std::size_t i = 0; i < loops_.size(); ++i) origins.push_back(origin_of(i));
+    for (std::size_t i = 0; i < loops_.size(); ++i) {
+      claim_shared_loop(i);
+      origins.push_back(origin_of(i));
+    }
     return origins;
   }
 
@@ -64,33 +46,13 @@ class OriginFinder {
     Site site() const { return candidates.empty() ? Site{} : candidates.front(); }
   };
 
-  const Ballot& ballot(Node node) {
-    const auto [entry, added] = ballots_.try_emplace(positions_[node]);
-    if (!added || positions_[node].line == 0) return entry->second;
-    for (const Position* at = &positions_[node]; at != nullptr; at = caller_of(*at)) {
-      if (at->line == 0) continue;
-      const SourceFile& file = sources_.look(*at->file);
-      for (const Statement* loop : file.loops_around(at->line)) {
-        entry->second.push_back({{loop}, *at});
-      }
-      if (!file.usable() || caller_of(*at) == nullptr) {
-        entry->second.push_back({{nullptr, at->scope}, *at});
-      }
-    }
-    return entry->second;
-  }
-
-  bool in_a_statement(Node node) {
-    return !ballot(node).empty() && ballot(node).front().site.statement != nullptr;
-  }
-
   // The branches that end or repeat the loop, or failing those all of its own instructions.
   std::vector<Node> tests_of(const GraphLoop& loop) {
     const auto decides = [&](Node next) { return next == loop.header || !loop.contains(next); };
     std::vector<Node> tests;
     std::vector<Node> known;
     for (const Node node : loop.own) {
-      if (ballot(node).empty() || flow_.code[node].padding) continue;
+      if (ballots_.of(node).empty() || flow_.code[node].padding) continue;
       known.push_back(node);
       if (flow_.code[node].flow == Flow::branch &&
           std::ranges::any_of(flow_.graph.successors[node], decides)) {
@@ -98,41 +60,6 @@ class OriginFinder {
       }
     }
     return tests.empty() ? known : tests;
-  }
-
-  std::size_t count_votes(const std::vector<Node>& nodes, Site site) {
-    return std::ranges::count_if(nodes, [&](Node n) { return vote_for(ballot(n), site); });
-  }
-
-  bool any_on_control(const std::vector<Node>& nodes, Site site) {
-    return std::ranges::any_of(nodes, [&](Node node) {
-      const Vote* vote = vote_for(ballot(node), site);
-      return vote != nullptr && vote->on_control();
-    });
-  }
-
-  // Compilers give some instructions the line of a declaration or of a parallel region. Those
-  // are in no loop statement, and do not count against one.
-  std::vector<Node> voters(const std::vector<Node>& nodes, Site site) {
-    std::vector<Node> kept;
-    std::ranges::copy_if(nodes, std::back_inserter(kept), [&](Node node) {
-      const Ballot& votes = ballot(node);
-      return site.statement != nullptr ? votes.size() > 1 || in_a_statement(node) : !votes.empty();
-    });
-    return kept;
-  }
-
-  // A branch can have the line of a loop that it has nothing to do with.
-  std::vector<Node> without_strays(const std::vector<Node>& tests, const std::vector<Node>& nodes) {
-    std::map<Site, std::size_t> counts;
-    for (const Node node : nodes) {
-      for (const Vote& vote : ballot(node)) ++counts[vote.site];
-    }
-    std::vector<Node> kept;
-    std::ranges::copy_if(tests, std::back_inserter(kept), [&](Node test) {
-      return !in_a_statement(test) || counts[ballot(test).front().site] * 5 > nodes.size();
-    });
-    return kept;
   }
 
   // Only interchange puts a loop inside one that it was written around, and that shows in the
@@ -147,32 +74,63 @@ class OriginFinder {
   }
 
   bool qualifies(std::size_t index, Site site, const std::vector<Node>& all_tests) {
-    const auto tests = voters(all_tests, site);
-    if (count_votes(tests, site) < tests.size()) return false;
+    const auto tests = ballots_.voters(all_tests, site);
+    if (ballots_.count(tests, site) < tests.size()) return false;
     const auto& nodes = loops_[index].nodes;
-    const bool confirmed = any_on_control(tests, site) && !site.statement->array;
+    const bool confirmed = ballots_.any_on_control(tests, site) && !site.statement->array;
     if (!holds_children(index, site, confirmed)) return false;
-    const std::size_t votes = count_votes(nodes, site);
-    return votes * (confirmed ? 5 : 2) > voters(nodes, site).size() &&
+    const std::size_t votes = ballots_.count(nodes, site);
+    return votes * (confirmed ? 5 : 2) > ballots_.voters(nodes, site).size() &&
            (confirmed || votes * 5 > nodes.size() || site.statement == nullptr);
   }
 
   // The longest chain of qualifying sites that any instruction is in.
-  std::vector<Site> candidates_for(std::size_t index) {
+  std::vector<Site> candidates_for(std::size_t index, const std::vector<Node>& tests) {
     const auto& nodes = loops_[index].nodes;
-    const auto tests = without_strays(found_[index].tests, nodes);
     std::vector<Site> best;
     std::map<Site, bool> verdicts;
     for (const Node node : nodes) {
       std::vector<Site> sites;
-      for (const Vote& vote : ballot(node)) {
+      for (const Vote& vote : ballots_.of(node)) {
         const auto [verdict, added] = verdicts.try_emplace(vote.site);
         if (added) verdict->second = qualifies(index, vote.site, tests);
-        if (verdict->second && std::ranges::count(sites, vote.site) == 0) sites.push_back(vote.site);
+        if (verdict->second && std::ranges::count(sites, vote.site) == 0)
+          sites.push_back(vote.site);
       }
       if (sites.size() > best.size()) best = std::move(sites);
     }
     return best;
+  }
+
+  // The tests of a shared loop are the compiler's own, and may have any line.
+  void choose_site(std::size_t index) {
+    Finding& finding = found_[index];
+    finding.candidates =
+        candidates_for(index, ballots_.without_strays(finding.tests, loops_[index].nodes));
+    if (finding.site().statement != nullptr) return;
+    const auto untested = candidates_for(index, {});
+    const auto shared = std::ranges::find_if(untested, is_shared);
+    if (shared != untested.end() && !lies_within(*shared)) {
+      finding.candidates.assign(shared, untested.end());
+    }
+  }
+
+  // Whether the whole function is in the statement's body, as a task may be.
+  bool lies_within(Site site) {
+    const Vote* vote = vote_for(ballots_.of(flow_.entry), site);
+    return vote != nullptr && !vote->on_control();
+  }
+
+  // A shared loop is never unrolled away, as its bounds come from the runtime. So the outermost
+  // loop within its lines is that loop, even if only an unrolled inner loop left lines in it.
+  void claim_shared_loop(std::size_t index) {
+    auto& candidates = found_[index].candidates;
+    const auto shared = std::ranges::find_if(candidates, is_shared);
+    if (shared == candidates.end() || lies_within(*shared)) return;
+    for (auto outer = loops_[index].parent; outer; outer = loops_[*outer].parent) {
+      if (found_[*outer].site() == *shared) return;
+    }
+    candidates.erase(candidates.begin(), shared);
   }
 
   // Whether a loop that points to the same statement as its child is really the one around it.
@@ -181,12 +139,11 @@ class OriginFinder {
     if (finding.candidates.size() < 2 || finding.candidates[1].statement == nullptr) return false;
     const Statement& statement = *finding.site().statement;
     const Site next = finding.candidates[1];
-    if (statement.array) {
-      return statement.rank > 0 || (next.statement->shared && !loops_[index].parent);
-    }
+    if (statement.array) return statement.rank > 0;
     // gfortran gives a shared loop no line at all. A `while`, though, often has two headers.
-    if (next.statement->shared && (statement.counted || !loops_[index].parent)) return true;
-    return !any_on_control(finding.tests, finding.site()) && any_on_control(loops_[index].own, next);
+    if (next.statement->shared && statement.counted) return true;
+    return !ballots_.any_on_control(finding.tests, finding.site()) &&
+           ballots_.any_on_control(loops_[index].own, next);
   }
 
   // A loop and one inside it may both point to one statement. That is right for OpenMP's loop over
@@ -213,7 +170,7 @@ class OriginFinder {
     const Site site = outer.site();
     for (const std::size_t child : outer.children) {
       Finding& inner = found_[child];
-      if (inner.site() != site || any_on_control(loops_[child].nodes, site)) continue;
+      if (inner.site() != site || ballots_.any_on_control(loops_[child].nodes, site)) continue;
       inner.candidates.clear();
     }
   }
@@ -250,7 +207,7 @@ class OriginFinder {
     Origin origin{.statement = site.statement};
     int most = 0;
     for (const Node node : loops_[index].nodes) {
-      const Vote* vote = vote_for(ballot(node), site);
+      const Vote* vote = vote_for(ballots_.of(node), site);
       if (vote == nullptr || ++counts[vote->position.scope] <= most) continue;
       ++most;
       origin.position = {vote->position.scope, vote->position.file, site.statement->line};
@@ -262,8 +219,8 @@ class OriginFinder {
   const std::vector<GraphLoop>& loops_;
   const std::vector<Position>& positions_;
   SourceFiles& sources_;
+  Ballots ballots_;
   std::vector<Finding> found_;
-  std::map<Position, Ballot> ballots_;
 };
 
 }  // namespace

@@ -74,7 +74,7 @@ class Joiner {
   void add_directive(std::string_view text, int number, bool continued) {
     text = text.substr(0, text.find('!'));
     if (!continued || joined_.empty()) joined_.push_back({.first = number, .directive = true});
-    joined_.back().text += text;
+    joined_.back().text.append(" ").append(text);
     joined_.back().last = number;
     directive_continues_ = text.find('&', text.find_first_not_of(" \t&")) != npos;
   }

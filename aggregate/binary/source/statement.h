@@ -15,7 +15,7 @@ struct Statement {
   int last = 0;
   std::optional<std::size_t> parent;  // an earlier index
   bool shared = false;                // OpenMP shares it among threads
-  bool counted = false;  // a `for`, or a `DO` with a counter
+  bool counted = false;               // a `for`, or a `DO` with a counter
   bool array = false;                 // a Fortran statement whose loops are implied
   int rank = 0;                       // how many loops it implies; 0 if unknown
   int collapses = 1;                  // how many nested loops OpenMP makes one of, from here
