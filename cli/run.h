@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "aggregate/binary/binary.h"
+
+namespace nestprof::cli {
+
+struct RunOptions {
+  std::filesystem::path output = "nestprof.db";   // -o, --output
+  int rate = 199;                                 // --rate HZ, 1 to 10000
+  std::string engine = "auto";                    // --engine auto|perf|timer
+  int stack_bytes = 8192;                         // --stack-bytes N, 0 to 61440
+  double commit_interval = 1;                     // --commit-interval SECONDS, 0.01 to 3600
+  int repeat = 0;                                 // --repeat N, 1 to 10000; 0 if not given
+  std::string label;                              // --label TEXT
+  bool append = false;                            // --append, which excludes --force
+  bool force = false;                             // --force
+  bool no_merge = false;                          // --no-merge
+  bool quiet = false;                             // --quiet
+  std::vector<binary::SourceMapping> source_map;  // --source-map OLD=NEW
+  std::vector<std::string> command;
+};
+
+// Returns the command's exit status.
+int run_command(const RunOptions& options);
+
+}  // namespace nestprof::cli

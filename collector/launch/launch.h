@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "collector/launch/child.h"
+#include "inject/settings.h"
+
+namespace nestprof::collector {
+
+// Where libnestprof.so and the collector are. Throws Error if they cannot be used.
+std::filesystem::path find_library();
+
+struct LaunchPlan {
+  std::vector<std::string> command;
+  std::string label;
+  std::optional<std::string> warning;  // to keep in the profile
+  std::filesystem::path library;
+  wire::Settings settings;
+};
+
+// Runs the command once with the library preloaded, and has the collector record that it did.
+// Returns the command's exit status.
+int launch(const LaunchPlan& plan, ChildRunner& runner);
+
+// Gives the collectors of a run that was killed a moment to close their parts.
+void await_parts(const std::filesystem::path& run_folder);
+
+}  // namespace nestprof::collector

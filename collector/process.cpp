@@ -1,0 +1,121 @@
+#include "collector/process.h"
+
+#include <algorithm>
+
+#include "collector/clock.h"
+#include "collector/words.h"
+
+namespace nestprof::collector {
+namespace {
+
+// A thread with less may be about to announce itself.
+constexpr Duration kLeastTimeOfStrayThread = std::chrono::milliseconds(20);
+
+}  // namespace
+
+Process::Process(db::part::Process row, ModuleCache& modules, Tally& tally,
+                 std::int64_t& last_thread_id)
+    : row_(std::move(row)),
+      space_(row_.pid, modules),
+      tally_(&tally),
+      last_thread_id_(&last_thread_id) {}
+
+bool Process::needs_polling() const {
+  return std::any_of(threads_.begin(), threads_.end(),
+                     [](const auto& entry) { return entry.second->needs_polling(); });
+}
+
+Duration Process::cpu_time() const {
+  Duration total{};
+  for (const auto& [tid, thread] : threads_) total += thread->cpu_time();
+  return total;
+}
+
+void Process::start_program(const Environment& environment, bool in_step) {
+  for (const auto& [tid, thread] : threads_) tid == row_.pid ? thread->drain() : thread->end();
+  space_.mark_stale();
+  row_.command = shell_line(procfs::arguments(row_.pid));
+  if (const auto rank = environment.rank(in_step)) row_.rank = rank;
+  variables_ = environment.allowed();
+}
+
+Thread& Process::add_thread(pid_t tid, Duration cpu_time) {
+  auto& thread = threads_[tid];
+  if (thread) gone_.push_back(std::move(thread));
+  const db::part::Thread row{.id = static_cast<db::part::ThreadId>(++*last_thread_id_),
+                             .process_id = row_.id,
+                             .tid = tid,
+                             .engine = "none",
+                             .started_at = now() - cpu_time};
+  thread = std::make_unique<Thread>(row, row_.pid, space_, *tally_);
+  return *thread;
+}
+
+Thread& Process::start_thread(const wire::ThreadState& state) {
+  pid_t tid = state.tid;
+  if (state.pid != row_.pid) {
+    tid = outer_tids_[state.tid] = procfs::outer_tid(row_.pid, state.tid).value_or(state.tid);
+  }
+  const auto known = threads_.find(tid);
+  Thread& thread = known != threads_.end() && !known->second->has_ended()
+                       ? *known->second
+                       : add_thread(tid, Duration(state.cpu_nanoseconds));
+  thread.update(state);
+  return thread;
+}
+
+void Process::end_thread(const wire::ThreadState& state) {
+  const auto outer = outer_tids_.extract(state.tid);
+  const auto known = threads_.find(outer ? outer.mapped() : state.tid);
+  if (known == threads_.end()) return;
+  known->second->update(state);
+  known->second->end();
+}
+
+void Process::drain() {
+  for (const auto& [tid, thread] : threads_) thread->drain();
+}
+
+void Process::sync() {
+  drain();
+  space_.mark_stale();
+}
+
+void Process::update_from_proc() {
+  for (const pid_t tid : procfs::thread_ids(row_.pid)) {
+    if (threads_.contains(tid)) continue;
+    const auto task = procfs::task(row_.pid, tid);
+    if (task && task->cpu_time >= kLeastTimeOfStrayThread) add_thread(tid, task->cpu_time);
+  }
+  for (auto entry = threads_.begin(); entry != threads_.end();) {
+    Thread& thread = *entry->second;
+    const bool had_ended = thread.has_ended();
+    if (!thread.update_from_proc()) thread.end();
+    // One that has just gone stays for a round, since its last message may still be on the way.
+    if (had_ended && !procfs::task(row_.pid, entry->first)) {
+      gone_.push_back(std::move(entry->second));
+      entry = threads_.erase(entry);
+    } else {
+      ++entry;
+    }
+  }
+  row_.peak_memory = std::max(row_.peak_memory, procfs::peak_memory(row_.pid));
+  row_.seen_at = now();
+}
+
+void Process::end(db::part::Fate fate) {
+  update_from_proc();
+  // For the list of libraries: those that came by dlopen and were never sampled are not known yet.
+  if (fate == db::part::Fate::kExited) space_.refresh();
+  for (const auto& [tid, thread] : threads_) thread->end();
+  row_.fate = fate;
+}
+
+void Process::take(db::part::Rows& rows) {
+  rows.processes.push_back(row_);
+  for (const auto& thread : gone_) thread->take(rows);
+  gone_.clear();
+  for (const auto& [tid, thread] : threads_) thread->take(rows);
+}
+
+}  // namespace nestprof::collector

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "collector/environment.h"
+#include "collector/thread.h"
+
+namespace nestprof::collector {
+
+// One process of the job, through all the programs that it runs by exec.
+class Process {
+ public:
+  // `last_thread_id` counts the threads of the whole part.
+  Process(db::part::Process row, ModuleCache& modules, Tally& tally, std::int64_t& last_thread_id);
+
+  db::part::ProcessId id() const { return row_.id; }
+  bool needs_polling() const;
+  Duration cpu_time() const;
+  const std::vector<db::part::Variable>& variables() const { return variables_; }
+
+  // Notes what it now runs. The threads of the program before are gone, except for the main one.
+  void start_program(const Environment& environment, bool in_step);
+  void read_mappings() { space_.refresh(); }
+
+  // The thread that sent this state: a new one, if its id was that of one that has ended.
+  Thread& start_thread(const wire::ThreadState& state);
+  void end_thread(const wire::ThreadState& state);
+
+  void drain();
+
+  // Drains, and no longer trusts the mappings.
+  void sync();
+
+  // Brings times and memory up to date, and finds threads that did not announce themselves.
+  void update_from_proc();
+  void end(db::part::Fate fate);
+  void take(db::part::Rows& rows);
+
+ private:
+  Thread& add_thread(pid_t tid, Duration cpu_time);
+
+  db::part::Process row_;
+  AddressSpace space_;
+  Tally* tally_;
+  std::int64_t* last_thread_id_;
+  std::vector<db::part::Variable> variables_;
+  std::map<pid_t, std::unique_ptr<Thread>> threads_;
+  std::map<pid_t, pid_t> outer_tids_;  // only for a process in a pid namespace of its own
+  std::vector<std::unique_ptr<Thread>> gone_;
+};
+
+}  // namespace nestprof::collector

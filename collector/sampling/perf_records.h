@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+
+#include "collector/sampling/source.h"
+
+namespace nestprof::collector {
+
+// The size of a sample in the ring, for the event that inject/perf_clock.cpp opens.
+std::size_t perf_sample_bytes(std::size_t stack_bytes);
+
+// Reads the records from position `tail` up to `head` of a ring whose size is a power of two.
+void read_perf_records(std::span<const std::byte> ring, std::uint64_t tail, std::uint64_t head,
+                       Duration period, SampleSink& sink);
+
+}  // namespace nestprof::collector

@@ -1,0 +1,45 @@
+#include "collector/tally.h"
+
+namespace nestprof::collector {
+
+using db::part::FrameId;
+
+std::size_t Tally::KeyHash::operator()(const Key& key) const noexcept {
+  return key.owner * 0x9e3779b97f4a7c15 + reinterpret_cast<std::uintptr_t>(key.module) * 31 +
+         key.place;
+}
+
+FrameId Tally::frame(std::optional<FrameId> parent, const CodeLocation& location) {
+  const Key key{parent ? static_cast<std::int64_t>(*parent) : -1, location.module,
+                location.address.value};
+  const auto [entry, is_new] = frames_.try_emplace(key, static_cast<FrameId>(frames_.size() + 1));
+  if (is_new) {
+    new_frames_.push_back({entry->second, parent, std::nullopt, location.address});
+    if (location.module != nullptr) {
+      new_frames_.back().module_id = location.module->row().id;
+      if (modules_.insert(location.module).second) new_modules_.push_back(location.module);
+    }
+  }
+  return entry->second;
+}
+
+void Tally::add(db::part::ThreadId thread, const Stack& stack, Duration time) {
+  std::optional<FrameId> node;
+  if (!stack.reaches_root) node = FrameId::kTruncated;
+  for (auto location = stack.frames.rbegin(); location != stack.frames.rend(); ++location) {
+    node = frame(node, *location);
+  }
+  const FrameId leaf = node.value_or(FrameId::kTruncated);
+  const Key key{static_cast<std::int64_t>(thread), nullptr, static_cast<std::uint64_t>(leaf)};
+  db::part::Sample& count = counts_.try_emplace(key, db::part::Sample{thread, leaf}).first->second;
+  ++count.samples;
+  count.time += time;
+}
+
+void Tally::take(db::part::Rows& rows) {
+  rows.frames = std::exchange(new_frames_, {});
+  for (const auto& [key, count] : counts_) rows.samples.push_back(count);
+  counts_.clear();
+}
+
+}  // namespace nestprof::collector

@@ -1,0 +1,86 @@
+#include "collector/thread.h"
+
+#include "collector/clock.h"
+#include "collector/procfs.h"
+
+namespace nestprof::collector {
+
+Thread::Thread(db::part::Thread row, pid_t pid, AddressSpace& space, Tally& tally)
+    : row_(std::move(row)), pid_(pid), space_(&space), tally_(&tally) {}
+
+void Thread::attach(std::unique_ptr<SampleSource> source, wire::Engine engine, EventLoop& loop) {
+  detach();
+  source_ = std::move(source);
+  if (!source_) return;
+  row_.engine = engine == wire::Engine::kPerf ? "perf" : "timer";
+  if (needs_polling()) return;
+  watch_ = loop.watch(source_->descriptor(), [this](bool hung_up) { hung_up ? end() : drain(); });
+}
+
+void Thread::detach() {
+  drain();
+  watch_.reset();
+  source_.reset();
+}
+
+void Thread::drain() {
+  if (!source_) return;
+  space_->allow_refresh();
+  source_->drain(*this);
+}
+
+void Thread::on_sample(const Sample& sample) {
+  unwind(sample, *space_, stack_);
+  tally_->add(row_.id, stack_, sample.time);
+  // Stands in for the scheduler's count until the next one, which a killed thread will not have.
+  row_.cpu_time += sample.time;
+  has_changed_ = true;
+}
+
+void Thread::on_lost(std::uint64_t samples) {
+  row_.lost_samples += static_cast<std::int64_t>(samples);
+  has_changed_ = true;
+}
+
+void Thread::on_exec() { space_->mark_stale(); }
+
+void Thread::set_times(Duration cpu_time, Duration system_time) {
+  row_.cpu_time = cpu_time;
+  row_.system_time = std::max(row_.system_time, system_time);
+  row_.seen_at = now();
+  has_changed_ = true;
+}
+
+void Thread::update(const wire::ThreadState& state) {
+  drain();
+  row_.name.assign(state.name.data(), strnlen(state.name.data(), state.name.size()));
+  row_.cpus = procfs::cpu_list(state.cpus);
+  set_times(Duration(state.cpu_nanoseconds), Duration(state.system_nanoseconds));
+}
+
+bool Thread::update_from_proc() {
+  drain();
+  const auto task = procfs::task(pid_, row_.tid);
+  if (!task) return false;
+  if (has_ended_) return true;
+  row_.name = task->name;
+  if (cpu_set_t cpus; sched_getaffinity(row_.tid, sizeof cpus, &cpus) == 0) {
+    row_.cpus = procfs::cpu_list(cpus);
+  }
+  set_times(task->cpu_time, task->system_time);
+  return true;
+}
+
+void Thread::end() {
+  if (has_ended_) return;
+  detach();
+  row_.seen_at = now();
+  has_ended_ = true;
+  has_changed_ = true;
+}
+
+void Thread::take(db::part::Rows& rows) {
+  if (std::exchange(has_changed_, false)) rows.threads.push_back(row_);
+}
+
+}  // namespace nestprof::collector

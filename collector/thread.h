@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+
+#include "collector/event_loop.h"
+#include "collector/sampling/source.h"
+#include "collector/tally.h"
+#include "inject/wire.h"
+
+namespace nestprof::collector {
+
+// One thread of the job: its ring, and its row.
+class Thread : private SampleSink {
+ public:
+  Thread(db::part::Thread row, pid_t pid, AddressSpace& space, Tally& tally);
+
+  bool has_ended() const { return has_ended_; }
+  bool needs_polling() const { return source_ && source_->descriptor() < 0; }
+  Duration cpu_time() const { return row_.cpu_time; }
+
+  // After exec, this replaces the source that it had.
+  void attach(std::unique_ptr<SampleSource> source, wire::Engine engine, EventLoop& loop);
+  void drain();
+
+  // From what the thread says of itself.
+  void update(const wire::ThreadState& state);
+
+  // From /proc. False if it is not there any more.
+  bool update_from_proc();
+
+  void end();
+
+  // Adds its row if that has changed since the last call.
+  void take(db::part::Rows& rows);
+
+ private:
+  void on_sample(const Sample& sample) override;
+  void on_lost(std::uint64_t samples) override;
+  void on_exec() override;
+  void set_times(Duration cpu_time, Duration system_time);
+  void detach();
+
+  db::part::Thread row_;
+  pid_t pid_;
+  AddressSpace* space_;
+  Tally* tally_;
+  std::unique_ptr<SampleSource> source_;
+  EventLoop::Watch watch_;
+  Stack stack_;
+  bool has_ended_ = false;
+  bool has_changed_ = true;
+};
+
+}  // namespace nestprof::collector

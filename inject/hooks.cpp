@@ -1,0 +1,90 @@
+// The library's entry points: where it learns that processes and threads start and end.
+
+#include <pthread.h>
+#include <sys/syscall.h>
+#include <threads.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "inject/lifecycle.h"
+#include "inject/next.h"
+
+namespace nestprof::inject {
+namespace {
+
+template <typename Result>
+struct ThreadStart {
+  Result (*function)(void*);
+  void* argument;
+
+  // Null if the thread should start as it is.
+  static ThreadStart* make(Result (*function)(void*), void* argument) {
+    start_process();
+    if (!is_profiling()) return nullptr;
+    auto* start = static_cast<ThreadStart*>(std::malloc(sizeof(ThreadStart)));
+    if (start != nullptr) *start = {function, argument};
+    return start;
+  }
+
+  static Result run(void* self) {
+    const ThreadStart start = *static_cast<ThreadStart*>(self);
+    std::free(self);
+    start_thread();
+    return start.function(start.argument);
+  }
+};
+
+void (*next_exit)(int) = nullptr;
+
+[[gnu::constructor]] void on_load(int argc, char** argv) {
+  // _exit may be called from a signal handler, where dlsym is not safe.
+  next_exit = next<_exit>("_exit");
+  start_process();
+  prepare_launcher(argc, argv);
+}
+
+[[gnu::destructor]] void on_unload() { end_process(); }
+
+}  // namespace
+
+NESTPROF_EXPORT int pthread_create(pthread_t* thread, const pthread_attr_t* attributes,
+                                   void* (*function)(void*), void* argument) noexcept {
+  const auto create = next<pthread_create>("pthread_create");
+  auto* start = ThreadStart<void*>::make(function, argument);
+  if (start == nullptr) return create(thread, attributes, function, argument);
+  const int error = create(thread, attributes, ThreadStart<void*>::run, start);
+  if (error != 0) std::free(start);
+  return error;
+}
+
+NESTPROF_EXPORT int thrd_create(thrd_t* thread, thrd_start_t function, void* argument) {
+  const auto create = next<thrd_create>("thrd_create");
+  auto* start = ThreadStart<int>::make(function, argument);
+  if (start == nullptr) return create(thread, function, argument);
+  const int result = create(thread, ThreadStart<int>::run, start);
+  if (result != thrd_success) std::free(start);
+  return result;
+}
+
+// dlopen is not wrapped: it searches the run path of whoever calls it.
+NESTPROF_EXPORT int dlclose(void* handle) noexcept {
+  const auto close_library = next<dlclose>("dlclose");
+  sync_mappings();
+  const int result = close_library(handle);
+  sync_mappings();
+  return result;
+}
+
+NESTPROF_EXPORT void _exit(int status) {
+  end_process();
+  if (next_exit != nullptr) next_exit(status);
+  while (true) syscall(SYS_exit_group, status);
+}
+
+NESTPROF_EXPORT void _Exit(int status) noexcept { _exit(status); }
+
+// Without this, a program built with AddressSanitizer refuses to start behind any preload.
+NESTPROF_EXPORT const char* __asan_default_options() { return "verify_asan_link_order=0"; }
+
+}  // namespace nestprof::inject

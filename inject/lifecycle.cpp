@@ -1,0 +1,171 @@
+#include "inject/lifecycle.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <cstdlib>
+
+#include "inject/channel.h"
+#include "inject/launchers.h"
+#include "inject/perf_clock.h"
+#include "inject/raw_descriptor.h"
+#include "inject/srun_export.h"
+#include "inject/timer_clock.h"
+
+namespace nestprof::inject {
+namespace {
+
+using wire::Answer;
+using wire::Engine;
+using wire::Kind;
+
+// Enough to find the nearest caller, where locked memory does not allow the full copy.
+constexpr std::uint32_t kSmallStackBytes = 1024;
+
+constinit wire::Settings settings;
+constinit wire::Channel channel;
+pthread_key_t thread_end_key;
+const char* library = nullptr;  // null unless this process is part of a run
+
+// The process that the collector knows; 0 when quiet. The child of a vfork sees its parent here.
+std::atomic<pid_t> profiled_pid;
+pid_t srun_pid = 0;
+
+class KeepErrno {
+ public:
+  KeepErrno() = default;
+  KeepErrno(const KeepErrno&) = delete;
+  KeepErrno& operator=(const KeepErrno&) = delete;
+  ~KeepErrno() { errno = saved_; }
+
+ private:
+  int saved_ = errno;
+};
+
+Answer offer(wire::Message& message, Engine engine, std::uint32_t stack_bytes, int clock) {
+  message.engine = engine;
+  message.stack_bytes = stack_bytes;
+  return message.kind == Kind::kProcessStart ? channel.start_and_ask(message, clock)
+                                             : channel.ask(message, clock);
+}
+
+// Offers the best clock first, and none last, so that the thread's CPU time still counts.
+Answer offer_clocks(Kind kind) {
+  wire::Message message = wire::make_message(kind);
+  const auto stack_bytes = static_cast<std::uint32_t>(settings.stack_bytes);
+  if (settings.engine != wire::EngineChoice::kTimer) {
+    for (const auto bytes : {stack_bytes, std::min(stack_bytes, kSmallStackBytes)}) {
+      const wire::RawDescriptor clock(open_perf_clock(settings.period_nanoseconds(), bytes));
+      if (!clock) {
+        message.perf_errno = errno;
+        break;
+      }
+      const Answer answer = offer(message, Engine::kPerf, bytes, clock.get());
+      if (answer != Answer::kNoRing) return answer;
+      message.perf_errno = ENOMEM;
+    }
+  }
+  if (settings.engine != wire::EngineChoice::kPerf) {
+    const wire::RawDescriptor ring(start_timer_clock(settings.period_nanoseconds(), stack_bytes));
+    if (ring) {
+      const Answer answer = offer(message, Engine::kTimer, stack_bytes, ring.get());
+      if (answer != Answer::kDone) stop_timer_clock();
+      if (answer != Answer::kNoRing) return answer;
+    }
+  }
+  return offer(message, Engine::kNone, 0, -1);
+}
+
+// A collector that is gone or stuck must not make every later thread wait for it. Running out of
+// descriptors is the program's passing state, and says nothing of the collector.
+void go_quiet_unless(Answer answer) {
+  if (answer == Answer::kNone && errno != EMFILE) profiled_pid = 0;
+}
+
+void announce_process() {
+  if (offer_clocks(Kind::kProcessStart) != Answer::kDone) return;
+  profiled_pid = getpid();
+  pthread_setspecific(thread_end_key, &thread_end_key);
+}
+
+void after_fork_in_child() {
+  const KeepErrno keep;
+  forget_timer_clock();
+  if (profiled_pid.exchange(0) != 0) announce_process();
+}
+
+void end_thread(void* /*key*/) {
+  const KeepErrno keep;
+  stop_timer_clock();
+  if (is_profiling()) channel.tell(wire::make_message(Kind::kThreadEnd));
+}
+
+void start_once() {
+  Dl_info self{};
+  if (!wire::parse_settings(std::getenv(wire::kSettingsVariable), settings) ||
+      dladdr(&settings, &self) == 0) {
+    return;
+  }
+  library = self.dli_fname;
+  std::string_view folder = library;
+  folder.remove_suffix(wire::base_name(folder).size());
+  channel.open(settings, folder);
+
+  if (wire::is_launcher(program_invocation_short_name)) {
+    channel.tell(wire::make_message(Kind::kBecameLauncher));
+  } else if (pthread_key_create(&thread_end_key, end_thread) == 0) {
+    pthread_atfork(nullptr, nullptr, after_fork_in_child);
+    at_quick_exit(end_process);
+    announce_process();
+  }
+}
+
+}  // namespace
+
+void start_process() {
+  const KeepErrno keep;
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, start_once);
+}
+
+void prepare_launcher(int argc, char** argv) {
+  const KeepErrno keep;
+  if (library == nullptr || std::string_view(program_invocation_short_name) != "srun") return;
+  export_through_srun(argc, argv, library);
+  // mpirun starts its daemons through srun, on nodes that may get no rank.
+  const int command = wire::parse_srun(argc, argv).command;
+  if (command < argc && !wire::is_launcher(wire::base_name(argv[command]))) srun_pid = getpid();
+}
+
+bool is_profiling() {
+  const pid_t pid = profiled_pid;
+  return pid != 0 && pid == getpid();
+}
+
+void start_thread() {
+  const KeepErrno keep;
+  if (!is_profiling()) return;
+  pthread_setspecific(thread_end_key, &thread_end_key);
+  go_quiet_unless(offer_clocks(Kind::kThreadStart));
+}
+
+void sync_mappings() {
+  const KeepErrno keep;
+  if (is_profiling()) go_quiet_unless(channel.ask(wire::make_message(Kind::kSync)));
+}
+
+void end_process() {
+  const KeepErrno keep;
+  if (srun_pid == getpid()) {
+    // By now srun has put the step that it made into its own environment.
+    channel.tell(wire::make_message(Kind::kStepLaunched), wire::slurm_step().data());
+  } else if (is_profiling()) {
+    profiled_pid = 0;
+    channel.ask(wire::make_message(Kind::kProcessEnd));
+  }
+}
+
+}  // namespace nestprof::inject

@@ -1,0 +1,23 @@
+#pragma once
+
+// What the collector is told as a process lives. After any failure these go quiet for good, and
+// none of them changes errno.
+namespace nestprof::inject {
+
+// Starts profiling, unless this is a launcher. Only the first call counts: it is the library's
+// constructor, unless another library's constructor makes a thread before.
+void start_process();
+
+// For srun, whose arguments only the constructor is given.
+void prepare_launcher(int argc, char** argv);
+
+bool is_profiling();
+void start_thread();
+
+// Has the collector unwind what it holds while the libraries are as they were sampled.
+void sync_mappings();
+
+// Async-signal-safe, and harmless in the child of a vfork.
+void end_process();
+
+}  // namespace nestprof::inject

@@ -1,0 +1,31 @@
+#include "inject/perf_clock.h"
+
+#include <linux/perf_event.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "inject/registers.h"
+
+namespace nestprof::inject {
+
+long open_perf_clock(std::int64_t period_nanoseconds, std::uint32_t stack_bytes) {
+  perf_event_attr event{};
+  event.size = sizeof event;
+  event.type = PERF_TYPE_SOFTWARE;
+  event.config = PERF_COUNT_SW_CPU_CLOCK;
+  event.sample_period = period_nanoseconds;
+  event.sample_type = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+  event.sample_regs_user = wire::kPerfRegisterMask;
+  event.sample_stack_user = stack_bytes;
+  // Ordinary users may not sample the kernel, and root's profile should read like theirs.
+  event.exclude_kernel = 1;
+  event.exclude_hv = 1;
+  // The event outlives exec; this record marks where the addresses change meaning.
+  event.comm = 1;
+  event.comm_exec = 1;
+  // With no wakeup_watermark, the kernel wakes the collector when the ring is half full.
+  event.watermark = 1;
+  return syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+}  // namespace nestprof::inject

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+#include "inject/registers.h"
+
+namespace nestprof::wire {
+
+// Shared memory that one thread's signal handler fills and the collector empties. The slots follow
+// this header, and each is followed by room for its stack.
+struct TimerRing {
+  static constexpr std::uint64_t kSlots = 32;
+
+  struct Slot {
+    std::int64_t nanoseconds;  // the CPU time that this sample stands for
+    std::uint64_t stack_bytes;
+    Registers registers;
+
+    std::byte* stack() { return reinterpret_cast<std::byte*>(this + 1); }
+  };
+
+  alignas(64) std::atomic<std::uint64_t> written;
+  std::atomic<std::uint64_t> lost;
+  alignas(64) std::atomic<std::uint64_t> read;
+
+  // `stack_room` is a multiple of 8.
+  static std::size_t size(std::size_t stack_room) {
+    return sizeof(TimerRing) + kSlots * (sizeof(Slot) + stack_room);
+  }
+
+  Slot& slot(std::uint64_t position, std::size_t stack_room) {
+    auto* first = reinterpret_cast<std::byte*>(this + 1);
+    return *reinterpret_cast<Slot*>(first + position % kSlots * (sizeof(Slot) + stack_room));
+  }
+};
+
+}  // namespace nestprof::wire
