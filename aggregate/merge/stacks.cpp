@@ -35,7 +35,7 @@ void Stacks::add(const db::part::Frame& frame, const Module& module) {
 std::string_view Stacks::name(Frame& frame, const Frame* caller) {
   const Module& module = *frame.location->module;
   FunctionScope& function = *frame.location->function;
-  if (!function.anonymous) frame.named = &function;
+  if (!function.anonymous && !function.name.starts_with('[')) frame.named = &function;
   if (caller == nullptr || module.category == db::Category::kExe) return function.name;
 
   if (caller->location->module == &module) {

@@ -85,6 +85,11 @@ class Finder {
         "WHERE run_id = ?",
         run_.id);
     for (std::string step, list; select.next(step, list);) {
+      const auto part = present.lower_bound({step, ""});
+      if (list.empty() && (part == present.end() || part->first != step)) {
+        hosts.insert("any node");  // Slurm did not say which
+        steps.insert(step);
+      }
       for (const std::string& host : expand_host_list(list).value_or(std::vector<std::string>{})) {
         if (present.contains({step, short_name(host)})) continue;
         hosts.insert(host);

@@ -123,9 +123,10 @@ struct Fold {
 // Shorter than MAQAO's form, so that it fits beside the other columns.
 std::string main_categories(const Fold& fold) {
   std::string text;
+  int listed = 0;
   for (const auto& [category, time] : fold.categories.ranked()) {
     const double share = percent(time, fold.cpu_time);
-    if (share < 5) break;
+    if (share < 5 || ++listed > 3) break;
     text += fmt::format("{}{} {:.0f}%", text.empty() ? "" : ", ", db::name_of(category), share);
   }
   return text;
@@ -143,7 +144,7 @@ std::vector<Field<Fold>> fold_fields() {
         "The rest of its lifetime: asleep, blocked, or waiting for a core."},
        [](const Fold& f) { return cell(f.off_cpu_time); }},
       {{"categories", "Mostly In", "", kNone, kAlways,
-        "The categories with at least 5% of that CPU time."},
+        "The three largest categories with at least 5% of that CPU time."},
        [](const Fold& f) { return cell(main_categories(f)); }},
       {{"cpus", "CPUs", "", kNone, kIfRoom, "The CPUs that the thread was allowed to run on."},
        [](const Fold& f) { return cell(f.cpus); }},

@@ -30,6 +30,13 @@ TEST_F(Notices, NameThePlannedHostsThatSentNothing) {
   EXPECT_THAT(notices(), ElementsAre(StartsWith("No data came from n2, n3 in step 7.0")));
 }
 
+TEST_F(Notices, NameAStepThatSentNothingEvenIfItsHostsAreUnknown) {
+  Part part = healthy();
+  part.rows.planned_steps = {{"7.0", ""}, {"7.1", ""}};
+  part.write();
+  EXPECT_THAT(notices(), ElementsAre(StartsWith("No data came from any node in step 7.1,")));
+}
+
 TEST_F(Notices, FoldEqualOnesAndNameTheirHostsAndRuns) {
   for (const std::string host : {"n1", "n2"}) {
     Part part = healthy(host);
