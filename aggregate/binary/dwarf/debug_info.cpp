@@ -20,7 +20,8 @@ DebugInfo::DebugInfo(const ElfFile& elf)
   // Every unit that had a copy of an inline function claims it. The linker kept the first.
   const auto begin = [](const Span& span) { return span.range.begin; };
   std::ranges::stable_sort(spans_, {}, begin);
-  spans_.erase(std::ranges::unique(spans_, {}, begin).begin(), spans_.end());
+  const auto same_begin = [&](const Span& a, const Span& b) { return begin(a) == begin(b); };
+  spans_.erase(std::unique(spans_.begin(), spans_.end(), same_begin), spans_.end());
 }
 
 const Unit* DebugInfo::unit_at(Address address) {

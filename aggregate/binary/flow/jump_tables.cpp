@@ -113,13 +113,22 @@ std::uint64_t count_entries(const FlowGraph& flow, Node node, Register index, in
   return node == flow.entry ? kMaxEntries : most;
 }
 
+// A case that cannot happen may point just past the function. In a stripped binary, a case may be
+// in a cold part that was not joined to the function, which lies before it.
+bool is_case_elsewhere(const FlowGraph& flow, const ElfFile& elf, Address target) {
+  if (flow.node_at(target)) return false;
+  return flow.node_at({target.value - 1}) ||
+         (target < flow.code.front().address && elf.code_section_at(target) != nullptr);
+}
+
 // A table with no check before it ends where other data begins, or at an entry that is no case.
 void link_cases(FlowGraph& flow, const ElfFile& elf, Node jump, std::uint64_t origin,
                 const Table& table, const std::set<Address>& data) {
   int budget = 256;
   const Register index = flow.code[table.load].value.value_or(Expression{}).index;
   std::uint64_t count = count_entries(flow, table.load, index, budget);
-  if (count == 0 || count >= kMaxEntries) {
+  const bool checked = count > 0 && count < kMaxEntries;
+  if (!checked) {
     const auto next = data.upper_bound(table.address);
     count = next == data.end() ? kMaxEntries : (*next - table.address) / table.entry_bytes;
   }
@@ -134,8 +143,8 @@ void link_cases(FlowGraph& flow, const ElfFile& elf, Node jump, std::uint64_t or
     const auto node = flow.node_at(target);
     if (node && flow.code[*node].address == target) {
       flow.graph.link(jump, *node);
-    } else if (!flow.node_at({target.value - 1}) || node) {
-      return;  // but a case that cannot happen may point just past the function
+    } else if (!checked && !is_case_elsewhere(flow, elf, target)) {
+      return;
     }
   }
 }

@@ -71,15 +71,16 @@ class LoopFinder {
   Nodes queue_cycles(const Nodes& region, std::optional<std::size_t> parent, int depth,
                      std::vector<GraphLoop>& pending) {
     set_open(region, true);
-    const Nodes order = close_from(region, rest_.successors);
+    Nodes order = close_from(region, rest_.successors);
+    std::ranges::reverse(order);
     set_open(region, true);
     std::vector<GraphLoop> cycles;
     Nodes acyclic;
-    for (auto node = order.rbegin(); node != order.rend(); ++node) {
-      if (!open_[*node]) continue;
-      Nodes component = close_from({*node}, rest_.predecessors);
-      if (component.size() == 1 && std::ranges::count(rest_.successors[*node], *node) == 0) {
-        acyclic.push_back(*node);
+    for (const Node node : order) {
+      if (!open_[node]) continue;
+      Nodes component = close_from({node}, rest_.predecessors);
+      if (component.size() == 1 && std::ranges::count(rest_.successors[node], node) == 0) {
+        acyclic.push_back(node);
         continue;
       }
       std::ranges::sort(component);

@@ -51,6 +51,13 @@ void switch_without_check(unsigned state) {
   }
 }
 
+void switch_with_cold_first_case(int kind) {
+  switch (kind) {
+    case 0: abort();
+    WORK(1); WORK(2); WORK(3); WORK(4); WORK(5); WORK(6);
+  }
+}
+
 void switch_with_impossible_default(int kind) {
   switch (kind) {
     WORK(0); WORK(1); WORK(2); WORK(4); WORK(5); WORK(6);
