@@ -5,6 +5,8 @@
 
 #include "aggregate/binary/loop_origins.h"
 
+#include <numeric>
+
 #include "aggregate/binary/ballots.h"
 
 namespace nestprof::binary {
@@ -31,6 +33,7 @@ class OriginFinder {
     std::vector<Origin> origins;
     for (std::size_t i = 0; i < loops_.size(); ++i) {
       claim_shared_loop(i);
+      prefer_merged_inner_loop(i);
       origins.push_back(origin_of(i));
     }
     return origins;
@@ -131,6 +134,30 @@ class OriginFinder {
       if (found_[*outer].site() == *shared) return;
     }
     candidates.erase(candidates.begin(), shared);
+  }
+
+  // Two nested statements that share a header are one machine loop, whose time is the inner one's.
+  // It shows as a way back to the header that never leaves the inner statement.
+  void prefer_merged_inner_loop(std::size_t index) {
+    Finding& finding = found_[index];
+    const Node header = loops_[index].header;
+    if (finding.site().statement == nullptr || is_shared(finding.site()) ||
+        !finding.children.empty())
+      return;
+    for (const Node test : finding.tests) {
+      if (test < header || std::ranges::count(flow_.graph.successors[test], header) == 0) continue;
+      const Vote& vote = ballots_.of(test).front();
+      if (!vote.on_control() || vote.site == finding.site() ||
+          vote_for(ballots_.of(test), finding.site()) == nullptr) {
+        continue;
+      }
+      std::vector<Node> cycle(test - header + 1);
+      std::iota(cycle.begin(), cycle.end(), header);
+      if (ballots_.count(cycle, vote.site) == ballots_.voters(cycle, vote.site).size()) {
+        finding.candidates.insert(finding.candidates.begin(), vote.site);
+        return;
+      }
+    }
   }
 
   // Whether a loop that points to the same statement as its child is really the one around it.
