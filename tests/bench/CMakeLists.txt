@@ -1,0 +1,3 @@
+add_executable(overhead_bench overhead_bench.cpp)
+target_link_libraries(overhead_bench PRIVATE nestprof_test_support benchmark::benchmark_main)
+add_dependencies(overhead_bench nestprof test_program_fixed_work)

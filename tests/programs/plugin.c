@@ -1,0 +1,3 @@
+#include "work.h"
+
+void in_plugin(double seconds) { work_for(seconds); }
