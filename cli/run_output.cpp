@@ -40,21 +40,34 @@ std::vector<fs::path> data_of_other_runs(const fs::path& output, const std::stri
   return found;
 }
 
+// What stayed would be merged with the new run. Other ranks remove the same files meanwhile.
+void remove_old(const fs::path& path) {
+  std::error_code error;
+  do {
+    fs::remove_all(path, error);
+  } while (error == std::errc::no_such_file_or_directory && fs::exists(fs::symlink_status(path)));
+  if (error == std::errc::permission_denied || error == std::errc::operation_not_permitted) {
+    throw Error("cannot replace {}: {}. Remove it, or give another -o.", path.string(),
+                error.message());
+  }
+}
+
 }  // namespace
 
 void prepare_output(const RunOptions& options, const std::string& own_key) {
   const fs::path& output = options.output;
   const fs::path folder = fs::absolute(output).parent_path();
   if (access(folder.c_str(), W_OK | X_OK) != 0) cannot_write(output, std::strerror(errno));
-  if (!output.has_filename() || (fs::exists(output) && !fs::is_regular_file(output))) {
+  // One look, since with --force another rank may remove the file between two.
+  const fs::file_status status = fs::status(output);
+  if (!output.has_filename() || (fs::exists(status) && !fs::is_regular_file(status))) {
     cannot_write(output, "it is not a plain file");
   }
 
   const std::vector<fs::path> others = data_of_other_runs(output, own_key);
   if (others.empty()) return;
   if (options.force) {
-    std::error_code removed_by_another_rank;
-    for (const fs::path& path : others) fs::remove_all(path, removed_by_another_rank);
+    for (const fs::path& path : others) remove_old(path);
   } else if (!options.append && options.repeat == 0) {
     throw Error(
         "{} already exists. Pass --append to add this run, --force to replace it, or another -o.",

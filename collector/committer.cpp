@@ -22,6 +22,11 @@ void keep(const Module& module, const fs::path& part) {
 
 }  // namespace
 
+void Commit::release_waiting() {
+  for (const Connection& client : waiting) client.answer(wire::Answer::kDone);
+  waiting.clear();
+}
+
 Committer::Committer(fs::path part) : part_(std::move(part)), thread_([this] { work(); }) {}
 
 Committer::~Committer() {
@@ -71,13 +76,13 @@ void Committer::work() {
     Commit& commit = queue_.front();
     lock.unlock();
     const bool written = write(commit);
-    for (const Connection& client : commit.waiting) client.answer(wire::Answer::kDone);
-    commit.waiting.clear();
+    commit.release_waiting();
     lock.lock();
     is_failing_ = !written;
     if (written) {
       queue_.pop_front();
     } else if (is_last_attempt) {
+      for (Commit& unwritten : queue_) unwritten.release_waiting();
       return;
     } else {
       changed_.wait_for(lock, std::chrono::seconds(1), [&] { return is_stopping_; });

@@ -18,6 +18,9 @@ struct Commit {
   db::part::Rows rows;
   std::vector<const Module*> to_keep;  // binaries to copy beside the part
   std::vector<Connection> waiting;     // answered afterwards, whether it worked or not
+
+  // Hanging up instead would make `nestprof run` send its end again, and be recorded twice.
+  void release_waiting();
 };
 
 // Writes the part on a thread of its own, so that a slow file system never stalls the draining.

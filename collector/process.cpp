@@ -32,7 +32,11 @@ Duration Process::cpu_time() const {
 }
 
 void Process::start_program(const Environment& environment, bool in_step) {
-  for (const auto& [tid, thread] : threads_) tid == row_.pid ? thread->drain() : thread->end();
+  // The main thread's ring goes last: its exec record makes later lookups use the new program.
+  for (const auto& [tid, thread] : threads_) {
+    if (tid != row_.pid) thread->end();
+  }
+  drain();
   space_.mark_stale();
   row_.command = shell_line(procfs::arguments(row_.pid));
   if (const auto rank = environment.rank(in_step)) row_.rank = rank;
@@ -104,11 +108,15 @@ void Process::update_from_proc() {
 }
 
 void Process::end(db::part::Fate fate) {
+  drain();
+  // A static program, or one behind `env -i`, cannot tell us of its exit: silence is no crash.
+  const auto main_thread = threads_.find(row_.pid);
+  const bool is_mute = main_thread != threads_.end() && main_thread->second->has_left_library();
   update_from_proc();
   // For the list of libraries: those that came by dlopen and were never sampled are not known yet.
   if (fate == db::part::Fate::kExited) space_.refresh();
   for (const auto& [tid, thread] : threads_) thread->end();
-  row_.fate = fate;
+  row_.fate = fate == db::part::Fate::kKilled && is_mute ? db::part::Fate::kExited : fate;
 }
 
 void Process::take(db::part::Rows& rows) {

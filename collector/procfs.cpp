@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <filesystem>
@@ -151,10 +152,11 @@ std::optional<std::int64_t> peak_memory(pid_t pid) {
 }
 
 std::optional<pid_t> outer_tid(pid_t pid, pid_t inner_tid) {
-  const std::vector<pid_t> ids = thread_ids(pid);
-  for (auto tid = ids.rbegin(); tid != ids.rend(); ++tid) {
-    const std::string status = read(fmt::format("/proc/{}/task/{}/status", pid, *tid));
-    if (field(status, "NSpid").ends_with(fmt::format("\t{}", inner_tid))) return *tid;
+  std::vector<pid_t> ids = thread_ids(pid);
+  std::reverse(ids.begin(), ids.end());  // it is most likely the newest
+  for (const pid_t tid : ids) {
+    const std::string status = read(fmt::format("/proc/{}/task/{}/status", pid, tid));
+    if (field(status, "NSpid").ends_with(fmt::format("\t{}", inner_tid))) return tid;
   }
   return std::nullopt;
 }

@@ -32,7 +32,7 @@ class Recorder {
   Commit take(bool finished);
 
   // For when no commit can be made.
-  void release_waiting() { pending_.waiting.clear(); }
+  void release_waiting() { pending_.release_waiting(); }
 
  private:
   // A profiled process, or a `nestprof run`. The collector lives as long as it has one.

@@ -26,9 +26,7 @@ FrameId Tally::frame(std::optional<FrameId> parent, const CodeLocation& location
 void Tally::add(db::part::ThreadId thread, const Stack& stack, Duration time) {
   std::optional<FrameId> node;
   if (!stack.reaches_root) node = FrameId::kTruncated;
-  for (auto location = stack.frames.rbegin(); location != stack.frames.rend(); ++location) {
-    node = frame(node, *location);
-  }
+  for (auto depth = stack.frames.size(); depth-- > 0;) node = frame(node, stack.frames[depth]);
   const FrameId leaf = node.value_or(FrameId::kTruncated);
   const Key key{static_cast<std::int64_t>(thread), nullptr, static_cast<std::uint64_t>(leaf)};
   db::part::Sample& count = counts_.try_emplace(key, db::part::Sample{thread, leaf}).first->second;

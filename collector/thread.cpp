@@ -1,5 +1,9 @@
 #include "collector/thread.h"
 
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
 #include "collector/clock.h"
 #include "collector/procfs.h"
 
@@ -10,6 +14,7 @@ Thread::Thread(db::part::Thread row, pid_t pid, AddressSpace& space, Tally& tall
 
 void Thread::attach(std::unique_ptr<SampleSource> source, wire::Engine engine, EventLoop& loop) {
   detach();
+  has_left_library_ = false;
   source_ = std::move(source);
   if (!source_) return;
   row_.engine = engine == wire::Engine::kPerf ? "perf" : "timer";
@@ -42,7 +47,10 @@ void Thread::on_lost(std::uint64_t samples) {
   has_changed_ = true;
 }
 
-void Thread::on_exec() { space_->mark_stale(); }
+void Thread::on_exec() {
+  space_->mark_stale();
+  has_left_library_ = true;
+}
 
 void Thread::set_times(Duration cpu_time, Duration system_time) {
   row_.cpu_time = cpu_time;

@@ -16,6 +16,8 @@ class Thread : private SampleSink {
 
   bool has_ended() const { return has_ended_; }
   bool needs_polling() const { return source_ && source_->descriptor() < 0; }
+  // It called exec, and the new program has not announced itself.
+  bool has_left_library() const { return has_left_library_; }
   Duration cpu_time() const { return row_.cpu_time; }
 
   // After exec, this replaces the source that it had.
@@ -48,6 +50,7 @@ class Thread : private SampleSink {
   EventLoop::Watch watch_;
   Stack stack_;
   bool has_ended_ = false;
+  bool has_left_library_ = false;
   bool has_changed_ = true;
 };
 

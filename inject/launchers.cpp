@@ -7,7 +7,7 @@ constexpr std::string_view kLaunchers =
     "srun salloc sbatch slurmstepd mpirun mpiexec orterun oshrun orted prterun prte prted "
     "mpirun_rsh mpispawn hydra_pmi_proxy hydra_bstrap_proxy aprun palsd jsrun nestprof";
 
-constexpr std::string_view kShortOptionsWithValue = "ABCDGJLMNSTcdeimnopqrtwx";
+constexpr std::string_view kShortOptionsWithValue = "ABCDFGJLMNSTWbcdeimnopqrtwx";
 constexpr std::string_view kLongOptionsWithValue =
     "account acctg-freq bb bbf begin chdir cluster-constraint clusters comment constraint "
     "container container-id core-spec cores-per-socket cpu-bind cpu_bind cpu-freq cpus-per-gpu "

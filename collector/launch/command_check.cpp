@@ -65,9 +65,8 @@ std::optional<std::string> why_not_preloaded(const fs::path& program) {
   }
   if (changes_identity(program)) {
     return fmt::format(
-        "{} is setuid or setgid, so the loader ignores LD_PRELOAD and it runs unprofiled. Profile "
-        "a "
-        "copy without that bit.",
+        "{} is setuid or setgid, so the loader ignores LD_PRELOAD and it runs unprofiled. "
+        "Profile a copy without that bit.",
         program.string());
   }
   return std::nullopt;

@@ -65,8 +65,7 @@ struct Launch {
 struct PlannedStep {
   static constexpr const char* kTable = "planned_step";
   std::string step;
-  std::string
-      hosts;  // a Slurm host list, such as "n[1-3,7],gpu01"; empty from srun, which has none
+  std::string hosts;  // a host list, such as "n[1-3,7],gpu01"; empty from srun, which has none
 
   static auto columns(auto& r) { return std::tie(r.step, r.hosts); }
 };
