@@ -1,0 +1,36 @@
+#include <gtest/gtest.h>
+
+#include "tests/support/scratch.h"
+#include "tests/support/shell.h"
+
+namespace nestprof::inject {
+namespace {
+
+constexpr const char* kFolder = NESTPROF_BUILD_DIR "/lib/nestprof";
+
+TEST(Library, NeedsNothingButTheCLibrary) {
+  // Before glibc 2.34, the C library came as several files. Sanitized builds add their runtimes.
+  EXPECT_EQ(test::must(kFolder,
+                       "readelf -d libnestprof.so | sed -n 's/.*NEEDED.*\\[\\(.*\\)\\]/\\1/p' |"
+                       "grep -Ev '^(ld-linux|lib(dl|pthread|rt|asan|ubsan|tsan)\\.)'"),
+            "libc.so.6\n");
+}
+
+TEST(Library, ExportsOnlyItsHooks) {
+  EXPECT_EQ(test::must(kFolder, "LC_ALL=C nm -D --defined-only libnestprof.so | cut -d' ' -f3"),
+            "_Exit\n__asan_default_options\n_exit\ndlclose\npthread_create\nthrd_create\n");
+}
+
+TEST(Library, IsSilentWhenItsCollectorIsMissing) {
+  const test::Scratch folder;
+  std::filesystem::copy(std::filesystem::path(kFolder) / "libnestprof.so", folder.path());
+  const auto outcome = test::shell(folder.path(),
+                                   "SLURM_NESTPROF=199:0:8192:1000:$PWD/run "
+                                   "LD_PRELOAD=$PWD/libnestprof.so sh -c 'echo hello; exit 7'");
+  EXPECT_EQ(outcome.status, 7);
+  EXPECT_EQ(outcome.out, "hello\n");
+  EXPECT_EQ(outcome.err, "");
+}
+
+}  // namespace
+}  // namespace nestprof::inject
