@@ -14,13 +14,16 @@ using Value = std::variant<std::monostate, bool, std::int64_t, double, std::stri
 
 enum class Unit { kNone, kSeconds, kPercent, kBytes };
 
-// Where a column appears. JSON and CSV have all but kLabel; "reading" is text, Markdown and HTML.
+// Where a column appears. JSON and CSV have all but labels; "reading" is text, Markdown and HTML.
 enum class Shown {
   kAlways,
   kIfRoom,  // a terminal that is too narrow drops these, the rightmost first
   kData,    // not for reading
   kLabel,   // for reading only, such as "solver.c:12" beside the data columns `file` and `line`
+  kLabelIfRoom,
 };
+
+inline bool is_label(Shown shown) { return shown == Shown::kLabel || shown == Shown::kLabelIfRoom; }
 
 struct Column {
   std::string key;

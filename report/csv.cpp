@@ -41,13 +41,13 @@ void write_csv(std::ostream& out, const Document& document) {
   const Table& table = document.tables.front();
   out << "run";
   for (const Column& column : table.columns) {
-    if (column.shown != Shown::kLabel) out << ',' << text_field(column.key);
+    if (!is_label(column.shown)) out << ',' << text_field(column.key);
   }
   out << "\r\n";
   for (const Row& row : table.rows) {
     out << row.run;
     for (std::size_t i = 0; i < table.columns.size(); ++i) {
-      if (table.columns[i].shown != Shown::kLabel) out << ',' << field(row.cells.at(i));
+      if (!is_label(table.columns[i].shown)) out << ',' << field(row.cells.at(i));
     }
     out << "\r\n";
   }

@@ -13,6 +13,8 @@ constexpr std::size_t kReadableName = 44;
 constexpr std::size_t kReadableText = 24;
 constexpr std::size_t kLeastName = 24;
 constexpr std::size_t kLeastText = 12;
+// Text this short, such as "rank 127 tid 1234567", has nothing to spare.
+constexpr std::size_t kShortText = 20;
 
 // The widths that a column can have, from the widest.
 struct Need {
@@ -41,7 +43,7 @@ Need measure(const Sheet& sheet, std::size_t index) {
     word = std::max(word, display_width(part));
   }
   const auto capped = [&](std::size_t cap) {
-    return std::max(word, heading.numeric ? cells : std::min(cells, cap));
+    return std::max(word, heading.numeric || cells <= kShortText ? cells : std::min(cells, cap));
   };
   return {.index = index,
           .optional = heading.optional && !first,

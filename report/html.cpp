@@ -56,7 +56,12 @@ void write_line(std::ostream& out, const Sheet& sheet, const Line& line) {
   for (std::size_t i = 0; i < line.cells.size(); ++i) {
     // Long text in the last column pushes nothing out of view, and would make its row tall.
     const bool wraps = line.cells[i].size() > kLongText && i + 1 < line.cells.size();
-    out << "<td" << (wraps ? " class=\"wraps\"" : alignment(sheet.headings[i]));
+    if (wraps && i > 0 && sheet.layout == Layout::kTree) {
+      // Wrapped compile options would push a function's loops off the screen.
+      out << "<td class=\"clipped\"" << tooltip(line.cells[i]);
+    } else {
+      out << "<td" << (wraps ? " class=\"wraps\"" : alignment(sheet.headings[i]));
+    }
     if (i == 0 && line.depth > 0) out << " style=\"--depth:" << line.depth << '"';
     if (i == 0) out << tooltip(line.definition);
     out << '>' << (i == 0 ? line.mark : "") << escape(line.cells[i]) << "</td>";

@@ -27,7 +27,7 @@ void write_table(std::ostream& out, const Table& table) {
   for (const Row& row : table.rows) {
     out << (&row == &table.rows.front() ? "\n" : ",\n") << "{\"run\":" << row.run;
     for (std::size_t i = 0; i < keys.size(); ++i) {
-      if (table.columns[i].shown == Shown::kLabel) continue;
+      if (is_label(table.columns[i].shown)) continue;
       out << ',' << keys[i] << ':' << dump(std::visit(ToJson{}, row.cells.at(i)));
     }
     out << '}';

@@ -66,11 +66,12 @@ std::vector<Source> add_headings(const Table& table, const std::set<int>& runs, 
     const Column& column = table.columns[index];
     if (!is_read(column)) continue;
     const std::string& short_title = column.short_title.empty() ? column.title : column.short_title;
-    Heading heading{.title = printable_line(column.title),
-                    .short_title = without_run(short_title),
-                    .definition = printable_line(column.definition),
-                    .numeric = is_numeric(table, index),
-                    .optional = column.shown == Shown::kIfRoom};
+    Heading heading{
+        .title = printable_line(column.title),
+        .short_title = without_run(short_title),
+        .definition = printable_line(column.definition),
+        .numeric = is_numeric(table, index),
+        .optional = column.shown == Shown::kIfRoom || column.shown == Shown::kLabelIfRoom};
     if (!is_repeated(column)) {
       sheet.headings.push_back(std::move(heading));
       sources.push_back({.column = index});

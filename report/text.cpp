@@ -96,7 +96,7 @@ class TextWriter {
         prefix.erase(0,
                      prefix.size() - std::min(prefix.size(), column.width / 2 + line.mark.size()));
       }
-      return prefix + abridge(cell, column.width - display_width(prefix));
+      return prefix + abridge_label(cell, column.width - display_width(prefix));
     });
   }
 

@@ -58,6 +58,14 @@ std::string abridge(std::string_view text, std::size_t width) {
   return fmt::format("{}…{}", start, tail(text, width - 1 - display_width(start)));
 }
 
+std::string abridge_label(std::string_view text, std::size_t width) {
+  constexpr std::string_view kSeparator = " - ";
+  const std::size_t last = text.rfind(kSeparator);
+  if (display_width(text) <= width || last == text.find(kSeparator)) return abridge(text, width);
+  const std::size_t mark = std::min(text.find(" [", last), text.size());
+  return abridge(fmt::format("{}{}", text.substr(0, last), text.substr(mark)), width);
+}
+
 std::vector<std::string> wrap(std::string_view text, std::size_t width) {
   std::vector<std::string> lines(1);
   std::size_t used = 0;

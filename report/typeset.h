@@ -16,6 +16,9 @@ std::size_t display_width(std::string_view text);
 // Puts an ellipsis in place of the middle: names and paths differ at their ends.
 std::string abridge(std::string_view text, std::size_t width);
 
+// The same, but "Loop 7 - a.c:3-9 - module [...]" first gives up its last field, to keep its lines.
+std::string abridge_label(std::string_view text, std::size_t width);
+
 // Breaks at spaces only, so that a long path can still be copied whole.
 std::vector<std::string> wrap(std::string_view text, std::size_t width);
 

@@ -27,6 +27,7 @@ struct Item {
   const SourceLoopTimes& times;
   Versions versions;
   Statistics statistics;
+  double work_coverage = 0;
 };
 
 std::vector<Field<Item>> fields() {
@@ -67,6 +68,31 @@ std::vector<Field<Item>> fields() {
   return all;
 }
 
+// The figures that the overview ranks by, and that its lead quotes.
+std::vector<Field<Item>> fields_with_totals() {
+  std::vector<Field<Item>> all = fields();
+  all.push_back({{"total_coverage", "Total {run} (%)", "", kPercent, kAlways,
+                  "The loop's share of the CPU time, with the libraries it calls except OpenMP."},
+                 [](const Item& i) { return cell(i.work_coverage); }});
+  all.push_back({{"own_coverage", "Own {run} (%)", "", kPercent, kAlways,
+                  "The loop's share of the CPU time, without libraries."},
+                 [](const Item& i) { return cell(i.statistics.coverage); }});
+  all.push_back({{"total_max_time", "Max {run} (s)", "", kSeconds, kAlways,
+                  "The total time of the thread that spent the most in the loop."},
+                 [](const Item& i) { return cell(i.times.work.max); }});
+  return all;
+}
+
+bool call_libraries(const Analysis& analysis, const std::vector<db::SourceLoopId>& ids) {
+  return std::ranges::any_of(analysis.runs, [&](const Measured& measured) {
+    return std::ranges::any_of(ids, [&](db::SourceLoopId id) {
+      const auto found = measured.source_loops.find(id);
+      return found != measured.source_loops.end() &&
+             found->second.work.sum > found->second.tally.time();
+    });
+  });
+}
+
 std::unordered_map<db::SourceLoopId, Versions> versions_of(const CodeIndex& code,
                                                            const Measured& measured) {
   std::unordered_map<db::SourceLoopId, Versions> all;
@@ -94,7 +120,8 @@ void add_rows(TableBuilder<Item>& table, const CodeIndex& code, const Measured& 
                .identity = std::to_string(static_cast<std::int64_t>(id)),
                .weight = workload.weight(times.reach.sum, times.reach.max),
                .own_coverage = workload.coverage(times.tally.time())},
-              {code.source_loops.at(id), times, versions.at(id), times.tally.statistics(workload)});
+              {code.source_loops.at(id), times, versions.at(id), times.tally.statistics(workload),
+               workload.coverage(times.work.sum)});
   }
 }
 
@@ -121,21 +148,24 @@ std::vector<db::SourceLoopId> hottest_loops(const Analysis& analysis, std::size_
 }
 
 Table hottest_loops_table(const Analysis& analysis, std::size_t most) {
-  TableBuilder<Item> builder({"hotspots", "Hottest loops"}, fields());
+  TableBuilder<Item> builder({"hotspots", "Hottest loops"}, fields_with_totals());
   const std::vector<db::SourceLoopId> ids = hottest_loops(analysis, most);
   for (const Measured& measured : analysis.runs) add_rows(builder, analysis.code, measured, ids);
   Table table = builder.finish();
   for (Row& row : table.rows) row.weight.reset();
-  std::vector<std::string> keys{"loop", "function", "file", "line", "coverage", "max_time"};
-  if (analysis.runs.size() == 1) keys.emplace_back("threads");
-  const bool calls_libraries = std::ranges::any_of(analysis.runs, [&](const Measured& measured) {
-    return std::ranges::any_of(ids, [&](db::SourceLoopId id) {
-      const auto found = measured.source_loops.find(id);
-      return found != measured.source_loops.end() && found->second.library > Duration::zero();
-    });
-  });
-  if (calls_libraries) keys.emplace_back("library_time");
-  if (analysis.runs.size() == 1) keys.insert(keys.end(), {"imbalance", "vector_ratio"});
+  const bool one_run = analysis.runs.size() == 1;
+  std::vector<std::string> keys{"loop", "function", "file", "line"};
+  std::string note = "Ranked by Max, the time on the busiest thread.";
+  if (call_libraries(analysis, ids)) {
+    keys.emplace_back("total_coverage");
+    if (one_run) keys.emplace_back("own_coverage");
+    keys.emplace_back("total_max_time");
+    note += " Total and Max include the libraries that the loop calls.";
+  } else {
+    keys.insert(keys.end(), {"coverage", "max_time"});
+  }
+  if (one_run) keys.insert(keys.end(), {"threads", "imbalance", "vector_ratio"});
+  table.notes.push_back(note);
   keep_columns(table, keys);
   return table;
 }

@@ -52,8 +52,8 @@ class Lister {
   Table finish() {
     Table table = table_.finish();
     keep_columns(table, {"id", "parent_id", "kind", "name", "module", "vector_ratio", "vector_bits",
-                         "compile_options", "function", "file", "line_first", "line_last", "depth",
-                         "address", "irreducible"});
+                         "options", "compile_options", "function", "file", "line_first",
+                         "line_last", "depth", "address", "irreducible"});
     for (Column& column : table.columns) {
       if (column.key.starts_with("vector_")) column.shown = Shown::kAlways;
     }

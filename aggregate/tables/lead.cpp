@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "aggregate/tables/functions.h"
 #include "aggregate/tables/hotspots.h"
-#include "aggregate/tables/ranking.h"
 #include "aggregate/tables/summary.h"
 #include "aggregate/tables/wording.h"
 
@@ -88,11 +88,10 @@ std::optional<std::string> hottest_sentence(const Analysis& analysis) {
                        same_coverage ? "" : "with the libraries it calls, ",
                        extent_text(workload, work));
   }
-  for (const db::ScopeId id : hottest_functions(analysis, 1)) {
-    const Tally& tally = measured.of(id).tally;
+  for (const HotFunction& function : hottest_functions(analysis, 1)) {
+    const Tally& tally = function.tallies.back();
     if (tally.time() == Duration::zero()) break;
-    return fmt::format("No loop stands out. The most time is in {}: {}.",
-                       analysis.code.scopes.at(id).name,
+    return fmt::format("No loop stands out. The most time is in {}: {}.", function.name,
                        extent_text(workload, {tally.time(), tally.max_time()}));
   }
   return std::nullopt;
@@ -112,17 +111,6 @@ std::vector<std::string> lead(const Analysis& analysis) {
   sentences.push_back(categories_sentence(analysis.runs.back()));
   if (auto hottest = hottest_sentence(analysis)) sentences.push_back(std::move(*hottest));
   return sentences;
-}
-
-std::vector<db::ScopeId> hottest_functions(const Analysis& analysis, std::size_t most) {
-  Ranking<db::ScopeId> ranking;
-  for (const Measured& measured : analysis.runs) {
-    for (const auto& [id, times] : measured.scopes) {
-      const Duration time = times.tally.max_time();
-      if (analysis.code.scopes.at(id).depth == 0 && time > Duration::zero()) ranking.add(id, time);
-    }
-  }
-  return ranking.top(most);
 }
 
 }  // namespace nestprof::aggregate

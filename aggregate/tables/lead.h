@@ -13,7 +13,4 @@ std::string size_sentence(const Analysis& analysis);
 // That, and where the time went.
 std::vector<std::string> lead(const Analysis& analysis);
 
-// The functions that hold a thread longest, over all runs.
-std::vector<db::ScopeId> hottest_functions(const Analysis& analysis, std::size_t most);
-
 }  // namespace nestprof::aggregate

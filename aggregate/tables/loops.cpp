@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "aggregate/tables/wording.h"
+
 namespace nestprof::aggregate {
 namespace {
 
@@ -30,7 +32,10 @@ std::vector<Field<Item>> detail_fields() {
       {{"categories", "Categories {run}", "", kNone, kIfRoom,
         "On whose behalf a function ran, in percent of its time."},
        [](const Item& i) { return cell(i.times.categories.text()); }},
-      {{"compile_options", "Compilation Options", "Options", kNone, kIfRoom,
+      {{"options", "Compilation Options", "Options", kNone, kLabelIfRoom,
+        "A function's compiler and flags, without the list that -march=native expands to."},
+       [](const Item& i) { return cell(options_text(i.scope.compile_options)); }},
+      {{"compile_options", "Compilation Options", "Options", kNone, kData,
         "A function's compiler and flags, as far as the binary records them."},
        [](const Item& i) { return cell(i.scope.compile_options); }},
       {{"library_time", "Library Time {run} (s)", "Lib {run} (s)", kSeconds, kAlways,

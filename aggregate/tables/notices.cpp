@@ -16,6 +16,7 @@ using namespace std::chrono_literals;
 constexpr std::size_t kNamesListed = 4;
 constexpr std::int64_t kFewSamples = 50;
 constexpr double kNoticeablePercent = 1;
+constexpr double kMuchInKernelPercent = 20;
 
 struct Notice {
   std::string kind;
@@ -38,6 +39,7 @@ class Finder {
     missing_hosts();
     from_collectors();
     too_little_data();
+    kernel();
     lost_samples();
     off_cpu();
     binaries();
@@ -121,21 +123,52 @@ class Finder {
     }
   }
 
+  // Less time than this says nothing, however large its share.
+  Duration few_samples_time() const {
+    return Duration(1s) / std::max(1, run_.rate.value_or(1)) * kFewSamples;
+  }
+
+  // A long thread that perf sampled without loss has no gap that a higher rate would close.
+  std::string_view unsampled_cause() const {
+    Duration all{};
+    Duration in_long_threads{};
+    for (const Thread& thread : run_.threads) {
+      const Duration rest = std::max(
+          Duration::zero(), thread.load.cpu_time - thread.load.sampled_time - thread.system_time);
+      all += rest;
+      const bool is_long = thread.load.cpu_time > few_samples_time();
+      if (is_long && thread.engine == "perf" && thread.lost_samples == 0) in_long_threads += rest;
+    }
+    if (2 * in_long_threads > all) {
+      return "It is most likely in the kernel or a hypervisor, as when threads often sleep and "
+             "wake. --engine timer counts such time in the code that caused it.";
+    }
+    return "Threads or processes ended between samples, blocked the timer's signal, or lost "
+           "samples. A higher --rate catches shorter ones.";
+  }
+
+  void kernel() {
+    const Duration time = measured_.of(db::ScopeId::kKernel).own;
+    const double coverage = run_.workload.coverage(time);
+    if (coverage < kMuchInKernelPercent || time < few_samples_time()) return;
+    if (run_.engine() != "perf") return;
+    add("kernel",
+        "{} of the CPU time is in the row [kernel]: page faults, system calls, and threads that "
+        "sleep and wake. --engine timer counts such time in the code that caused it.",
+        percent_text(coverage));
+  }
+
   void too_little_data() {
     const Workload& workload = run_.workload;
-    const Duration period = Duration(1s) / std::max(1, run_.rate.value_or(1));
     const Duration unsampled = measured_.of(db::ScopeId::kUnsampled).own;
     if (run_.threads.empty()) {
       add("no-process",
           "No process was profiled. A static or setuid program cannot be preloaded, and a "
           "container or wrapper may drop LD_PRELOAD. Link the program dynamically, and put "
           "`nestprof run --` right before it.");
-    } else if (workload.coverage(unsampled) > 10 && unsampled > period * kFewSamples) {
-      add("unsampled",
-          "{} of the CPU time has no samples, and is in the row [unsampled]. Threads or processes "
-          "ended between samples, blocked the timer's signal, or lost samples. A higher --rate "
-          "catches shorter ones.",
-          percent_text(workload.coverage(unsampled)));
+    } else if (workload.coverage(unsampled) > 10 && unsampled > few_samples_time()) {
+      add("unsampled", "{} of the CPU time has no samples, and is in the row [unsampled]. {}",
+          percent_text(workload.coverage(unsampled)), unsampled_cause());
     } else if (workload.samples() == 0) {
       add("no-samples",
           "The run was too short to have samples: it used {} of CPU time. Run a longer case, or "
@@ -209,23 +242,49 @@ class Finder {
   std::vector<Notice> found_;
 };
 
+// Notices of these kinds quote figures, which differ a little in every run.
+bool quotes_figures(std::string_view kind) {
+  return kind == "unsampled" || kind == "kernel" || kind == "no-samples" || kind == "few-samples" ||
+         kind == "lost-samples" || kind == "truncated-stacks" || kind == "off-cpu";
+}
+
+// One notice, over the runs that have it.
+struct Repeated {
+  std::string message;  // of the last of them
+  std::set<int> runs;
+  bool varies = false;
+
+  std::string line(std::size_t all_runs) const {
+    if (varies) {
+      std::set<int> others = runs;
+      others.erase(*runs.rbegin());
+      return fmt::format("run_{} (and likewise {}{}): {}", *runs.rbegin(),
+                         others.size() == 1 ? "run_" : "runs ", ranges_text(others), message);
+    }
+    if (runs.size() == all_runs) return message;
+    return fmt::format("{}{}: {}", runs.size() == 1 ? "run_" : "Runs ", ranges_text(runs), message);
+  }
+};
+
 }  // namespace
 
 std::vector<std::string> notice_lines(const Analysis& analysis) {
-  std::vector<std::string> lines;
-  std::map<std::string, std::set<int>> runs;
+  std::vector<Repeated> notices;
+  std::map<std::string, std::size_t> places;
   for (const Measured& measured : analysis.runs) {
     for (const Notice& notice : Finder(analysis, measured).find()) {
-      if (!runs.contains(notice.message)) lines.push_back(notice.message);
-      runs[notice.message].insert(measured.run.number);
+      const auto [place, is_new] = places.try_emplace(
+          quotes_figures(notice.kind) ? notice.kind : notice.message, notices.size());
+      if (is_new) notices.push_back({.message = notice.message});
+      Repeated& repeated = notices[place->second];
+      repeated.varies = repeated.varies || repeated.message != notice.message;
+      repeated.message = notice.message;
+      repeated.runs.insert(measured.run.number);
     }
   }
-  for (std::string& line : lines) {
-    const std::set<int>& numbers = runs.at(line);
-    if (numbers.size() == analysis.runs.size()) continue;
-    line =
-        fmt::format("{}{}: {}", numbers.size() == 1 ? "run_" : "Runs ", ranges_text(numbers), line);
-  }
+  std::vector<std::string> lines;
+  lines.reserve(notices.size());
+  for (const Repeated& notice : notices) lines.push_back(notice.line(analysis.runs.size()));
   return lines;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "aggregate/tables/functions.h"
 #include "aggregate/tables/hotspots.h"
 #include "aggregate/tables/lead.h"
 #include "aggregate/tables/loops.h"
@@ -60,26 +61,6 @@ void narrow_to_loop(Analysis& analysis, const Selection& selection) {
   analysis.root = found->first;
 }
 
-Table hottest_functions_table(const Analysis& analysis) {
-  TableBuilder<LoopItem> builder({"functions", "Hottest functions"}, loop_fields());
-  const std::vector<db::ScopeId> ids = hottest_functions(analysis, kOverviewFunctions);
-  for (const Measured& measured : analysis.runs) {
-    for (const db::ScopeId id : ids) {
-      const Scope& function = analysis.code.scopes.at(id);
-      Row row = scope_row(measured, function);
-      row.weight.reset();
-      builder.add(std::move(row), scope_item(measured, function));
-    }
-  }
-  Table table = builder.finish();
-  std::vector<std::string> keys{"name", "module", "coverage", "max_time"};
-  if (analysis.runs.size() == 1) keys.insert(keys.end(), {"threads", "imbalance"});
-  keep_columns(table, keys);
-  table.columns[0].title = "Function";
-  table.columns[1].shown = Shown::kAlways;
-  return table;
-}
-
 void add_unless_empty(Document& document, Table table) {
   if (!table.rows.empty()) document.tables.push_back(std::move(table));
 }
@@ -116,7 +97,7 @@ Document overview(const db::Profile& profile, const Selection& selection) {
   Document document = with_lead(analysis);
   if (analysis.runs.empty()) return document;
   add_unless_empty(document, hottest_loops_table(analysis, kOverviewLoops));
-  add_unless_empty(document, hottest_functions_table(analysis));
+  add_unless_empty(document, hottest_functions_table(analysis, kOverviewFunctions));
   add_unless_empty(document, categories_table(analysis));
   Table threads = folded_threads_table(analysis.runs.back(), kOverviewThreads);
   if (analysis.runs.size() > 1) {
@@ -149,7 +130,8 @@ Document run_summary(const db::Profile& profile, const std::vector<std::string>&
   const Analysis analysis(profile, std::move(runs));
   Document document{.lead = {size_sentence(analysis)}, .notices = notice_lines(analysis)};
   add_unless_empty(document, hottest_loops_table(analysis, kSummaryLoops));
-  if (document.tables.empty()) add_unless_empty(document, hottest_functions_table(analysis));
+  if (document.tables.empty())
+    add_unless_empty(document, hottest_functions_table(analysis, kOverviewFunctions));
   return document;
 }
 

@@ -37,6 +37,13 @@ std::string seconds_text(Duration time) {
   return fmt::format("{:.{}f} s", value, value < 10 ? 2 : 1);
 }
 
+std::string options_text(std::string options) {
+  const std::size_t first = options.find(" -mmmx ");
+  const std::size_t last = options.find("l2-cache-size=", first);
+  if (last == std::string::npos) return options;
+  return options.replace(first, options.find(' ', last) - first, " [...]");
+}
+
 std::string percent_text(double percent) {
   const bool needs_decimal = percent < 10 || (percent > 99 && percent < 99.95);
   return fmt::format("{:.{}f}%", percent, needs_decimal ? 1 : 0);

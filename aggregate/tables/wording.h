@@ -22,6 +22,9 @@ std::string count_text(std::int64_t count, std::string_view noun);
 // "12.3 s", "0.0042 s"
 std::string seconds_text(Duration time);
 
+// GCC expands -march=native to a hundred flags, which would bury the user's own.
+std::string options_text(std::string options);
+
 // "34%", "2.5%"
 std::string percent_text(double percent);
 

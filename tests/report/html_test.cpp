@@ -27,5 +27,12 @@ TEST(Html, MarkupAndSlotsInTextStayText) {
               HasSubstr("<h1>&quot; onclick=&quot;x&quot;&gt;&lt;/script&gt;&amp;{{body}}</h1>"));
 }
 
+TEST(Html, LongTextInATreeStaysOnOneLineAndShowsWholeUnderThePointer) {
+  Table table = test::loop_tree();
+  const std::string text(300, 'x');
+  table.rows[0].cells[1] = text;
+  EXPECT_THAT(rendered(table, Format::kHtml), HasSubstr("class=\"clipped\" title=\"" + text));
+}
+
 }  // namespace
 }  // namespace nestprof::report

@@ -71,5 +71,19 @@ TEST(Text, SentencesWrapAroundTheTables) {
             "Note: six seven\n      eight nine\n");
 }
 
+TEST(Text, ALoopGivesUpItsModuleBeforeItsLines) {
+  const Table table = test::column_of({"Loop 7 - ceval.c:1711-1790 - libpython3.11.so [...]"});
+  EXPECT_THAT(rendered(table, Format::kText, {.width = 40}),
+              HasSubstr("\nLoop 7 - ceval.c:1711-1790 [...]\n"));
+}
+
+TEST(Text, AThreadKeepsItsRankBesideALongName) {
+  Table table = loop_tree();
+  table.columns[1].shown = Shown::kAlways;
+  table.rows[0].cells[0] = std::string(60, 'f');
+  table.rows[0].cells[1] = "rank 12 tid 34567";
+  EXPECT_THAT(rendered(table, Format::kText, {.width = 64}), HasSubstr("rank 12 tid 34567"));
+}
+
 }  // namespace
 }  // namespace nestprof::report

@@ -17,7 +17,7 @@ namespace {
 // Prints "ADDRESS NAME" for each mark.
 constexpr const char* kBuild = R"(
 set -e
-gcc -O1 -g -Wl,--build-id=0xa0a0a0a0 solver.c -o solver
+gcc -O1 -g -fopenmp -Wl,--build-id=0xa0a0a0a0 solver.c -o solver
 nm solver | awk '/ in_/ { print $1, $3 }'
 objdump -d solver | awk '/(call|bl).*<memcpy@plt>/ { sub(":", "", $1); print $1, "calls_memcpy" }'
 echo '__attribute__((visibility("hidden"))) int hidden(int n) { return n * n; }' > library.c

@@ -27,6 +27,20 @@ __attribute__((noinline)) void copy(char** to, const char* from, int n) {
   }
 }
 
+__attribute__((noinline)) void spread(double* a, int n) {
+  MARK(in_spread);
+#pragma omp parallel for
+  for (int i = 0; i < n; i++) {  // first
+    MARK(in_first);
+    a[i] += 1;
+  }
+#pragma omp parallel for
+  for (int i = 0; i < n; i++) {  // second
+    MARK(in_second);
+    a[i] *= 3;
+  }
+}
+
 int main(void) {
   MARK(in_main);
   return 0;

@@ -76,5 +76,28 @@ TEST_F(Notices, SayWhyARunIsIncompleteAndWhichBinaryWasMissing) {
   EXPECT_THAT(notices(), ElementsAre(HasSubstr("by signal 9"), HasSubstr("solver was missing")));
 }
 
+TEST_F(Notices, ThatDifferOnlyInTheirFiguresAreOneLineForAllRuns) {
+  int lost = 0;
+  for (const std::string run : {"a", "b", "c"}) {
+    Part part = healthy("n1", run);
+    part.rows.threads[0].lost_samples = ++lost;
+    part.write();
+  }
+  EXPECT_THAT(notices(), ElementsAre(StartsWith("run_2 (and likewise runs 0-1): 3 lost samples")));
+}
+
+TEST_F(Notices, DoNotBlameTheRateForGapsInALongThread) {
+  Part(job).process().thread(10, 3).spend(5, {"in_inner"}).write();
+  EXPECT_THAT(notices(), ElementsAre(HasSubstr("[unsampled]. It is most likely in the kernel"),
+                                     StartsWith("30% of the CPU time is in the row [kernel]")));
+}
+
+TEST_F(Notices, BlameTheRateForManyShortThreads) {
+  Part part = healthy();
+  for (int thread = 0; thread < 300; ++thread) part.thread(0.005);
+  part.write();
+  EXPECT_THAT(notices(), ElementsAre(HasSubstr("A higher --rate")));
+}
+
 }  // namespace
 }  // namespace nestprof::aggregate

@@ -52,8 +52,7 @@ TEST_F(Tables, LoopsBeginWithMaqaosTenColumnsAndAllAreDefined) {
   for (const std::string& name : table_names()) {
     for (const Column& column : table(name).columns) {
       EXPECT_TRUE(column.definition.ends_with('.')) << column.key;
-      EXPECT_TRUE(column.shown == Shown::kLabel ||
-                  docs.find('`' + column.key + '`') != std::string::npos)
+      EXPECT_TRUE(is_label(column.shown) || docs.find('`' + column.key + '`') != std::string::npos)
           << column.key << " is not in docs/columns.md";
     }
   }
@@ -86,8 +85,51 @@ TEST_F(Tables, LibraryTimeGoesToTheCallingLoopAndNamesAStrippedCallee) {
   EXPECT_EQ(texts(loops, "categories")[0], "Memory (%): 75.00 OMP (%): 25.00");
   const Table hottest = run_summary(profile(), {"first"}).tables.at(0);
   EXPECT_THAT(texts(hottest, "function"), ElementsAre("copy", "sweep"));
-  EXPECT_DOUBLE_EQ(number(hottest, 0, "library_time"), 6);
+  EXPECT_DOUBLE_EQ(number(table("hotspots"), 1, "library_time"), 6);
   EXPECT_DOUBLE_EQ(table("hotspots").rows.at(1).weight.value_or(0), 60);
+}
+
+TEST_F(Tables, TheHottestLoopsShowTheFiguresThatRankThemAndThatTheLeadQuotes) {
+  Part part(job);
+  part.process().thread(10).spend(1, {"calls_memcpy"}).spend(5, {"calls_memcpy", "libc"});
+  part.spend(4, {"in_inner"}).write();
+  const Document shown = overview(profile());
+  EXPECT_THAT(shown.lead, Contains(HasSubstr("in copy: with the libraries it calls, 60%")));
+  const Table& loops = shown.tables.at(0);
+  EXPECT_DOUBLE_EQ(number(loops, 0, "total_coverage"), 60);
+  EXPECT_DOUBLE_EQ(number(loops, 0, "own_coverage"), 10);
+  EXPECT_DOUBLE_EQ(number(loops, 0, "total_max_time"), 6);
+  EXPECT_DOUBLE_EQ(number(loops, 1, "total_max_time"), 4);
+}
+
+TEST_F(Tables, TheHottestFunctionsHaveOneRowForEachRuntime) {
+  Part part(job);
+  part.process().thread(10).spend(3, {"in_main", "libgomp"}).spend(2, {"libgomp", "libc"});
+  part.spend(4, {"in_main"}).spend(1, {"in_main", "libmpi"});
+  part.thread(10).spend(10, {"libgomp"}).write();
+  const Document shown = overview(profile());
+  const Table& functions = shown.tables.at(0);
+  EXPECT_THAT(texts(functions, "name"),
+              ElementsAre("[OpenMP waits and overhead]", "main", "[MPI calls]"));
+  EXPECT_DOUBLE_EQ(number(functions, 0, "coverage"), 75);
+  EXPECT_DOUBLE_EQ(number(functions, 0, "max_time"), 10);
+  EXPECT_THAT(shown.lead, Contains(HasSubstr("in [OpenMP waits and overhead]: 75%")));
+}
+
+TEST_F(Tables, OutlinedOpenMpBodiesCountAsTheFunctionTheyWereWrittenIn) {
+  Part part(job);
+  part.process().thread(5).spend(1, {"in_spread"}).spend(4, {"in_spread", "libgomp", "in_first"});
+  part.thread(5).spend(2, {"libgomp", "in_first"}).spend(3, {"libgomp", "in_second"}).write();
+  const Table loops = table("loops");
+  ASSERT_THAT(texts(loops, "function"), ElementsAre("spread", "spread", "spread"));
+  EXPECT_DOUBLE_EQ(number(loops, 0, "coverage"), 100);
+  EXPECT_DOUBLE_EQ(number(loops, 0, "max_time"), 5);
+  EXPECT_EQ(at(loops, 1, "parent_id"), at(loops, 0, "id"));
+  EXPECT_EQ(at(loops, 2, "parent_id"), at(loops, 0, "id"));
+  const Table hotspots = table("hotspots");
+  EXPECT_THAT(texts(hotspots, "function"), ElementsAre("spread", "spread"));
+  EXPECT_EQ(at(hotspots, 0, "line"), Value{job.line_of("first")});
+  EXPECT_DOUBLE_EQ(number(hotspots, 0, "time"), 6);
 }
 
 TEST_F(Tables, StepsInTurnAddUpAndCanBeSelected) {
@@ -133,8 +175,8 @@ TEST_F(Tables, ShowWhatTheRunRanOn) {
 
 TEST_F(Tables, InspectListsLoopsWithoutStatistics) {
   const Table loops = inspect(job.folder() / "solver").tables.at(0);
-  EXPECT_THAT(texts(loops, "function"),
-              ElementsAre("sweep", "sweep", "sweep", "serial", "serial", "copy", "copy"));
+  EXPECT_THAT(texts(loops, "function"), ElementsAre("sweep", "sweep", "sweep", "serial", "serial",
+                                                    "copy", "copy", "spread", "spread", "spread"));
   EXPECT_EQ(at(loops, 2, "parent_id"), at(loops, 1, "id"));
   EXPECT_THROW(at(loops, 0, "coverage"), std::out_of_range);
 }

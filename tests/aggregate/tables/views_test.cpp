@@ -72,7 +72,7 @@ class Views : public test::JobTest {
                                  : fmt::format(" AND {} = {}", key, test::number(report, row, key));
       }
       for (const Column& column : report.columns) {
-        if (column.shown == Shown::kLabel) continue;
+        if (is_label(column.shown)) continue;
         expect_equal(database, fmt::format("SELECT {} FROM seen WHERE {}", column.key, where), row,
                      test::at(report, row, column.key));
       }
