@@ -1,0 +1,185 @@
+#include "aggregate/data/findings.h"
+
+#include <fmt/core.h>
+
+#include "aggregate/binary/text.h"
+#include "aggregate/tables/wording.h"
+
+namespace nestprof::aggregate::data {
+namespace {
+
+using binary::contains;
+
+// docs/data-clauses.md gives the reasons for these. Each holds for one process.
+constexpr std::int64_t kRepeats = 3;
+constexpr std::int64_t kLargestScalar = 16;
+constexpr double kCostlyUpdates = 0.1;  // of the elapsed time
+constexpr std::int64_t kTinyBytes = 1024;
+constexpr std::int64_t kManyCopies = 100;
+constexpr double kManyRanges = 16;
+constexpr std::int64_t kRegionAllocations = 10;
+constexpr std::int64_t kUnstructuredAllocations = 100;
+
+double ratio(Count part, Count whole) {
+  if (whole.value_or(0) == 0) return 0;
+  return static_cast<double>(part.value_or(0)) / static_cast<double>(whole.value_or(0));
+}
+
+class Judge {
+ public:
+  Judge(const DataRow& row, std::optional<Duration> elapsed)
+      : row_(row), subject_(row.subject), elapsed_(elapsed) {}
+
+  std::optional<Finding> repeated_transfer() const {
+    const Share& worst = most(&Share::most_repeats);
+    if (worst.most_repeats < kRepeats || is_passed_by_value(worst)) return std::nullopt;
+    const auto gain =
+        longest([](const Share& s) { return ratio(s.bytes_repeated, s.bytes_moved()); });
+    if (is_update() && !(gain && elapsed_ && *gain >= *elapsed_ * kCostlyUpdates))
+      return std::nullopt;
+    std::string message =
+        fmt::format("{} {} the same host range {} times", actor(),
+                    subject_.simulated ? "would copy" : "copied", worst.most_repeats.value_or(0));
+    if (const Count bytes = row_.sum(&Share::bytes_repeated)) {
+      message += fmt::format(", {} in repeats{}", size_text(*bytes), over_ranks());
+    }
+    message += is_update()
+                   ? ". Update less often or only the part that changed, or overlap the copy with "
+                     "a kernel."
+                   : fmt::format(
+                         ". Hoist it into a `{}` region around the loop, and use `{}` where "
+                         "the other side needs the new values.",
+                         spelled("data"), spelled("update"));
+    return finding("repeated-transfer", message, gain);
+  }
+
+  std::optional<Finding> tiny_copies() const {
+    const Share& worst = most(&Share::copies);
+    const double size = ratio(worst.bytes_moved(), worst.copies);
+    const double ranges = static_cast<double>(worst.copies.value_or(0)) *
+                          (1 - ratio(worst.bytes_repeated, worst.bytes_moved()));
+    if (worst.copies < kManyCopies || size == 0 || size >= kTinyBytes || ranges < kManyRanges ||
+        is_passed_by_value(worst)) {
+      return std::nullopt;
+    }
+    return finding("tiny-copies",
+                   fmt::format("{} {} {} copies of {:.0f} bytes on average, and each has a fixed "
+                               "cost. Copy one larger section, or pack the pieces into a buffer.",
+                               actor(), subject_.simulated ? "would make" : "made",
+                               worst.copies.value_or(0), size),
+                   longest([](const Share&) { return 1.0; }));
+  }
+
+  std::optional<Finding> repeated_allocation() const {
+    const Share& worst = most(&Share::allocations);
+    const std::int64_t cycles = worst.allocations.value_or(0) - worst.live_mappings.value_or(0);
+    if (cycles < (is_region() ? kRegionAllocations : kUnstructuredAllocations) ||
+        is_passed_by_value(worst)) {
+      return std::nullopt;
+    }
+    // The time of allocations is not told apart from that of copies.
+    const auto gain = row_.bytes_moved() > 0
+                          ? std::nullopt
+                          : longest([](const Share& s) { return 1 - ratio(1, s.allocations); });
+    return finding(
+        "repeated-allocation",
+        fmt::format("{} {} device memory {} times. Allocate it once, in a `{}` region "
+                    "around the loop, and reuse it.",
+                    actor(), subject_.simulated ? "would allocate and free" : "allocated and freed",
+                    cycles, spelled("data")),
+        gain);
+  }
+
+  // A region that is open at the exit was left by `exit` or `STOP`, which is no fault.
+  std::optional<Finding> never_released() const {
+    if (is_region() || contains(subject_.directive, "declare")) return std::nullopt;
+    DataRow ended{.shares = row_.shares};
+    std::erase_if(ended.shares, [](const Share& share) { return !share.exited; });
+    const std::int64_t mappings = ended.sum(&Share::live_mappings).value_or(0);
+    if (mappings <= 0) return std::nullopt;
+    const Count bytes = ended.sum(&Share::live_bytes);
+    return finding("never-released",
+                   fmt::format("{} {} {}{} on the device at the exit{}. Release it with `{}` "
+                               "before the host memory is freed.",
+                               actor(), subject_.simulated ? "would leave" : "left",
+                               bytes ? size_text(*bytes) + " in " : "",
+                               count_text(mappings, "mapping"), over_ranks(), spelled("exit data")),
+                   std::nullopt);
+  }
+
+ private:
+  bool is_update() const {
+    return contains(subject_.directive, "update") || contains(subject_.directive, "memcpy") ||
+           contains(subject_.clause, "always");
+  }
+
+  // Whether it frees what it allocated before it runs again.
+  bool is_region() const {
+    const std::string& directive = subject_.directive;
+    return !directive.empty() && !contains(directive, "enter") && !contains(directive, "_");
+  }
+
+  // A reduction's result, or a scalar that the compiler copies for a kernel, cannot be hoisted.
+  bool is_passed_by_value(const Share& share) const {
+    if (binary::is_one_of(subject_.clause, {"reduction", "firstprivate"})) return true;
+    const bool is_scalar =
+        share.bytes_requested && ratio(share.bytes_requested, share.calls) <= kLargestScalar;
+    return is_scalar && row_.implicit.value_or(false);
+  }
+
+  const Share& most(Count Share::*figure) const {
+    return *std::ranges::max_element(row_.shares, {}, figure);
+  }
+
+  // Ranks run side by side, so the job gains no more than the rank that gains the most.
+  template <typename Fraction>
+  std::optional<Duration> longest(Fraction saved) const {
+    std::optional<Duration> gain;
+    if (subject_.simulated) return gain;
+    for (const Share& share : row_.shares) {
+      if (!share.time) continue;
+      const auto own = std::chrono::duration_cast<Duration>(*share.time * saved(share));
+      gain = std::max(gain.value_or(own), own);
+    }
+    return gain;
+  }
+
+  std::string actor() const {
+    const std::string at = subject_.line || subject_.site.empty() ? "" : " at " + subject_.site;
+    if (subject_.directive.empty()) return "The directive" + at;
+    if (subject_.clause.empty() || contains(subject_.directive, "_"))
+      return fmt::format("`{}`{}", subject_.directive, at);
+    return fmt::format("The {}`{}` of `{}`{}", row_.implicit.value_or(false) ? "implicit " : "",
+                       subject_.clause, subject_.directive, at);
+  }
+
+  std::string spelled(const std::string& directive) const {
+    return (subject_.directive.starts_with("target") ? "target " : "") + directive;
+  }
+
+  std::string over_ranks() const { return row_.shares.size() > 1 ? ", summed over the ranks" : ""; }
+
+  Finding finding(std::string kind, std::string message, std::optional<Duration> gain) const {
+    return {std::move(kind),   subject_.file,      subject_.line,
+            subject_.variable, std::move(message), gain};
+  }
+
+  const DataRow& row_;
+  const Subject& subject_;
+  std::optional<Duration> elapsed_;
+};
+
+}  // namespace
+
+std::vector<Finding> find_faults(const DataRow& row, std::optional<Duration> elapsed) {
+  const Judge judge(row, elapsed);
+  std::optional<Finding> traffic = judge.repeated_transfer();
+  if (!traffic) traffic = judge.tiny_copies();
+  if (!traffic) traffic = judge.repeated_allocation();
+  std::vector<Finding> findings;
+  if (traffic) findings.push_back(std::move(*traffic));
+  if (std::optional<Finding> leak = judge.never_released()) findings.push_back(std::move(*leak));
+  return findings;
+}
+
+}  // namespace nestprof::aggregate::data

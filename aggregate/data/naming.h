@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "aggregate/binary/binary.h"
+#include "inject/accounts/data_clause.h"
+
+namespace nestprof::aggregate::data {
+
+// What a row is called. Empty texts and line 0 are unknown.
+struct Label {
+  std::string file;
+  int line = 0;
+  std::string directive;
+  std::string clause;
+  std::string variable;
+  std::string section;
+  std::optional<bool> implicit;
+};
+
+// A variable of one runtime call, with what the runtime said of it.
+struct Mapped {
+  Label label;
+  wire::DataClause figures;
+  std::int64_t place = 0;  // in the directive, from 0
+};
+
+}  // namespace nestprof::aggregate::data
