@@ -1,3 +1,5 @@
 add_subdirectory(binary)
 add_subdirectory(merge)
 add_subdirectory(tables)
+add_subdirectory(cuda)
+add_subdirectory(data)

@@ -13,12 +13,8 @@ constexpr Duration kLeastTimeOfStrayThread = std::chrono::milliseconds(20);
 
 }  // namespace
 
-Process::Process(db::part::Process row, ModuleCache& modules, Tally& tally,
-                 std::int64_t& last_thread_id)
-    : row_(std::move(row)),
-      space_(row_.pid, modules),
-      tally_(&tally),
-      last_thread_id_(&last_thread_id) {}
+Process::Process(db::part::Process row, ModuleCache& modules, Tally& tally, std::int64_t& last_id)
+    : row_(std::move(row)), space_(row_.pid, modules), tally_(&tally), last_id_(&last_id) {}
 
 bool Process::needs_polling() const {
   return std::any_of(threads_.begin(), threads_.end(),
@@ -32,6 +28,7 @@ Duration Process::cpu_time() const {
 }
 
 void Process::start_program(const Environment& environment, bool in_step) {
+  find_new_accounts();
   // The main thread's ring goes last: its exec record makes later lookups use the new program.
   for (const auto& [tid, thread] : threads_) {
     if (tid != row_.pid) thread->end();
@@ -46,7 +43,7 @@ void Process::start_program(const Environment& environment, bool in_step) {
 Thread& Process::add_thread(pid_t tid, Duration cpu_time) {
   auto& thread = threads_[tid];
   if (thread) gone_.push_back(std::move(thread));
-  const db::part::Thread row{.id = static_cast<db::part::ThreadId>(++*last_thread_id_),
+  const db::part::Thread row{.id = static_cast<db::part::ThreadId>(++*last_id_),
                              .process_id = row_.id,
                              .tid = tid,
                              .engine = "none",
@@ -65,6 +62,7 @@ Thread& Process::start_thread(const wire::ThreadState& state) {
                        ? *known->second
                        : add_thread(tid, Duration(state.cpu_nanoseconds));
   thread.update(state);
+  thread_ids_[state.tid] = thread.id();
   return thread;
 }
 
@@ -80,7 +78,39 @@ void Process::drain() {
   for (const auto& [tid, thread] : threads_) thread->drain();
 }
 
+bool Process::attach_ledger(const Descriptor& file) {
+  auto ledger = LedgerReader::open(file);
+  if (!ledger) return false;
+  ledgers_.push_back(std::move(ledger));
+  space_.refresh();  // the runtime may have come by dlopen, and the process may be killed
+  return true;
+}
+
+std::int64_t Process::dropped_events() const {
+  std::int64_t count = 0;
+  for (const auto& ledger : ledgers_) count += ledger->dropped();
+  return count;
+}
+
+void Process::find_new_accounts() {
+  if (ledgers_.empty()) return;
+  space_.allow_refresh();
+  ledgers_.back()->find_new([&](db::part::Account& row, pid_t tid, auto return_addresses) {
+    row.id = ++*last_id_;
+    row.process_id = row_.id;
+    if (const auto thread = thread_ids_.find(tid); thread != thread_ids_.end()) {
+      row.thread_id = thread->second;
+    }
+    Stack sites;
+    for (const std::uint64_t address : return_addresses) {
+      sites.frames.push_back(space_.locate(address - 1).value_or(CodeLocation{}));
+    }
+    if (!sites.frames.empty()) row.frame_id = tally_->frame_of(sites);
+  });
+}
+
 void Process::sync() {
+  find_new_accounts();
   drain();
   space_.mark_stale();
 }
@@ -121,6 +151,8 @@ void Process::end(db::part::Fate fate) {
 
 void Process::take(db::part::Rows& rows) {
   rows.processes.push_back(row_);
+  find_new_accounts();
+  for (const auto& ledger : ledgers_) ledger->take(rows.accounts);
   for (const auto& thread : gone_) thread->take(rows);
   gone_.clear();
   for (const auto& [tid, thread] : threads_) thread->take(rows);

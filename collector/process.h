@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "collector/environment.h"
+#include "collector/ledger_reader.h"
 #include "collector/thread.h"
 
 namespace nestprof::collector {
@@ -12,8 +13,8 @@ namespace nestprof::collector {
 // One process of the job, through all the programs that it runs by exec.
 class Process {
  public:
-  // `last_thread_id` counts the threads of the whole part.
-  Process(db::part::Process row, ModuleCache& modules, Tally& tally, std::int64_t& last_thread_id);
+  // `last_id` numbers the threads and accounts of the whole part.
+  Process(db::part::Process row, ModuleCache& modules, Tally& tally, std::int64_t& last_id);
 
   db::part::ProcessId id() const { return row_.id; }
   bool needs_polling() const;
@@ -28,6 +29,10 @@ class Process {
   Thread& start_thread(const wire::ThreadState& state);
   void end_thread(const wire::ThreadState& state);
 
+  // False if `file` is no ledger.
+  bool attach_ledger(const Descriptor& file);
+  std::int64_t dropped_events() const;
+
   void drain();
 
   // Drains, and no longer trusts the mappings.
@@ -40,15 +45,18 @@ class Process {
 
  private:
   Thread& add_thread(pid_t tid, Duration cpu_time);
+  void find_new_accounts();
 
   db::part::Process row_;
   AddressSpace space_;
   Tally* tally_;
-  std::int64_t* last_thread_id_;
+  std::int64_t* last_id_;
   std::vector<db::part::Variable> variables_;
   std::map<pid_t, std::unique_ptr<Thread>> threads_;
   std::map<pid_t, pid_t> outer_tids_;  // only for a process in a pid namespace of its own
   std::vector<std::unique_ptr<Thread>> gone_;
+  std::map<pid_t, db::part::ThreadId> thread_ids_;      // by the tid that the process knows
+  std::vector<std::unique_ptr<LedgerReader>> ledgers_;  // one for each program that it has run
 };
 
 }  // namespace nestprof::collector

@@ -1,5 +1,6 @@
 #include "collector/recorder.h"
 
+#include <fmt/core.h>
 #include <sys/syscall.h>
 
 #include <algorithm>
@@ -73,6 +74,13 @@ void Recorder::dismiss(pid_t pid, Fate fate) {
   if (!client) return;
   if (const auto& process = client.mapped().process) {
     process->end(fate);
+    if (const std::int64_t dropped = process->dropped_events(); dropped > 0) {
+      notice(
+          {"dropped-events",
+           fmt::format("A process dropped {} OpenMP, OpenACC or CUDA events, because it had more "
+                       "than {} distinct kinds and call sites. Profile a shorter or smaller case.",
+                       dropped, wire::Ledger::kMaxAccounts)});
+    }
     take_process(*process);
   }
   wants_commit_ = true;
@@ -93,7 +101,7 @@ Process* Recorder::start_process(pid_t pid) {
                           .started_at = now() - task->cpu_time,
                           .seen_at = now()};
     if (const Process* parent = process_of(task->parent)) row.parent_id = parent->id();
-    client.process = std::make_unique<Process>(row, modules_, tally_, last_thread_id_);
+    client.process = std::make_unique<Process>(row, modules_, tally_, last_row_id_);
   }
   const Environment environment(procfs::environment(pid));
   client.process->start_program(environment, !node_.step.empty());
@@ -190,7 +198,16 @@ void Recorder::handle(Connection connection, Request request) {
       dismiss(pid, Fate::kExited);
       update_from_proc();  // a command that was killed has just gone, too
       return pending_.waiting.push_back(std::move(connection));
+    case Kind::kLedger:
+      return connection.answer(process != nullptr && process->attach_ledger(request.descriptor)
+                                   ? Answer::kDone
+                                   : Answer::kNoRing);
+    case Kind::kGpuActivity:
+      connection.answer(Answer::kDone);
+      if (process != nullptr) tally_.gpus().add_activity(process->id(), request.text);
+      return;
     case Kind::kNotice:
+      connection.answer(Answer::kDone);
       const auto text = fields(request, 2);
       return notice({text[0], text[1]});
   }

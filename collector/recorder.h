@@ -65,7 +65,7 @@ class Recorder {
   std::set<std::string> noticed_;
   std::int64_t last_launch_id_ = 0;
   std::int64_t last_process_id_ = 0;
-  std::int64_t last_thread_id_ = 0;
+  std::int64_t last_row_id_ = 0;
   Duration busiest_time_{-1};
   bool knows_hosts_ = false;
   bool wants_commit_ = false;

@@ -23,21 +23,27 @@ FrameId Tally::frame(std::optional<FrameId> parent, const CodeLocation& location
   return entry->second;
 }
 
-void Tally::add(db::part::ThreadId thread, const Stack& stack, Duration time) {
+FrameId Tally::frame_of(const Stack& stack) {
   std::optional<FrameId> node;
   if (!stack.reaches_root) node = FrameId::kTruncated;
   for (auto depth = stack.frames.size(); depth-- > 0;) node = frame(node, stack.frames[depth]);
-  const FrameId leaf = node.value_or(FrameId::kTruncated);
+  return node.value_or(FrameId::kTruncated);
+}
+
+FrameId Tally::add(db::part::ThreadId thread, const Stack& stack, Duration time) {
+  const FrameId leaf = frame_of(stack);
   const Key key{static_cast<std::int64_t>(thread), nullptr, static_cast<std::uint64_t>(leaf)};
   db::part::Sample& count = counts_.try_emplace(key, db::part::Sample{thread, leaf}).first->second;
   ++count.samples;
   count.time += time;
+  return leaf;
 }
 
 void Tally::take(db::part::Rows& rows) {
   rows.frames = std::exchange(new_frames_, {});
   for (const auto& [key, count] : counts_) rows.samples.push_back(count);
   counts_.clear();
+  gpus_.take(rows);
 }
 
 }  // namespace nestprof::collector

@@ -4,6 +4,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "collector/gpu_tracker.h"
 #include "collector/unwind/unwinder.h"
 #include "db/part/records.h"
 
@@ -12,7 +13,13 @@ namespace nestprof::collector {
 // Counts samples by thread and stack, so that its size follows the code touched, not the duration.
 class Tally {
  public:
-  void add(db::part::ThreadId thread, const Stack& stack, Duration time);
+  // Returns the innermost frame.
+  db::part::FrameId add(db::part::ThreadId thread, const Stack& stack, Duration time);
+
+  // Enters a stack without counting it.
+  db::part::FrameId frame_of(const Stack& stack);
+
+  GpuTracker& gpus() { return gpus_; }
 
   // Moves into `rows` the frames and counts that are new since the last call.
   void take(db::part::Rows& rows);
@@ -39,6 +46,7 @@ class Tally {
   std::vector<db::part::Frame> new_frames_;
   std::unordered_set<const Module*> modules_;
   std::vector<const Module*> new_modules_;
+  GpuTracker gpus_;
 };
 
 }  // namespace nestprof::collector

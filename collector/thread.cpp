@@ -36,7 +36,8 @@ void Thread::drain() {
 
 void Thread::on_sample(const Sample& sample) {
   unwind(sample, *space_, stack_);
-  tally_->add(row_.id, stack_, sample.time);
+  const db::part::FrameId frame = tally_->add(row_.id, stack_, sample.time);
+  tally_->gpus().add_sample(row_.process_id, {row_.id, frame, 1, sample.time}, sample.moment);
   // Stands in for the scheduler's count until the next one, which a killed thread will not have.
   row_.cpu_time += sample.time;
   has_changed_ = true;

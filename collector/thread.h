@@ -14,6 +14,7 @@ class Thread : private SampleSink {
  public:
   Thread(db::part::Thread row, pid_t pid, AddressSpace& space, Tally& tally);
 
+  db::part::ThreadId id() const { return row_.id; }
   bool has_ended() const { return has_ended_; }
   bool needs_polling() const { return source_ && source_->descriptor() < 0; }
   // It called exec, and the new program has not announced itself.

@@ -2,6 +2,8 @@
 
 #include <sqlite3.h>
 
+#include <cstring>
+
 #include "db/error.h"
 
 namespace nestprof::db {
@@ -51,6 +53,17 @@ void Statement::bind(int index, std::string_view value) {
   // A null pointer would bind NULL, and an empty view may have one.
   check(sqlite3_bind_text64(statement_.get(), index, value.empty() ? "" : value.data(),
                             value.size(), SQLITE_TRANSIENT, SQLITE_UTF8));
+}
+
+void Statement::bind(int index, const std::vector<std::int64_t>& values) {
+  check(sqlite3_bind_blob64(statement_.get(), index, values.data(),
+                            values.size() * sizeof values[0], SQLITE_TRANSIENT));
+}
+
+void Statement::read(int index, std::vector<std::int64_t>& values) const {
+  const void* blob = sqlite3_column_blob(statement_.get(), index);
+  values.resize(sqlite3_column_bytes(statement_.get(), index) / sizeof values[0]);
+  if (!values.empty()) std::memcpy(values.data(), blob, values.size() * sizeof values[0]);
 }
 
 bool Statement::is_null(int index) const {

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include "db/types.h"
 
@@ -16,7 +17,8 @@ struct sqlite3_stmt;
 namespace nestprof::db {
 
 // A prepared statement. Values are integers, enums, doubles, strings, addresses, durations and
-// timestamps (both as nanoseconds), or optionals of those, which are NULL when empty.
+// timestamps (both as nanoseconds), vectors of integers (as little-endian blobs), or optionals of
+// those, which are NULL when empty.
 class Statement {
  public:
   Statement(sqlite3* database, std::string_view sql);
@@ -52,11 +54,13 @@ class Statement {
   void bind(int index, std::int64_t value);
   void bind(int index, double value);
   void bind(int index, std::string_view value);
+  void bind(int index, const std::vector<std::int64_t>& values);
   void bind(int index, Address value) { bind(index, value.value); }
   void bind(int index, Duration value) { bind(index, value.count()); }
   void bind(int index, Timestamp value) { bind(index, value.time_since_epoch()); }
   void read(int index, double& value) const;
   void read(int index, std::string& value) const;
+  void read(int index, std::vector<std::int64_t>& values) const;
   void read(int index, Address& value) const { read(index, value.value); }
   void read(int index, Duration& value) const { value = Duration(integer(index)); }
   void read(int index, Timestamp& value) const { value = Timestamp(Duration(integer(index))); }

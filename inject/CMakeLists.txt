@@ -8,7 +8,8 @@ target_compile_options(nestprof_channel PRIVATE ${guest_options})
 set_target_properties(nestprof_channel PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 add_library(nestprof_inject MODULE
-  hooks.cpp lifecycle.cpp perf_clock.cpp srun_export.cpp timer_clock.cpp)
+  hooks.cpp ledger.cpp lifecycle.cpp next.cpp perf_clock.cpp plugins.cpp services.cpp
+  srun_export.cpp timer_clock.cpp)
 target_compile_options(nestprof_inject PRIVATE ${guest_options})
 target_link_libraries(nestprof_inject PRIVATE nestprof_channel Threads::Threads dl rt)
 # Bound at load, since a signal handler must not enter the lazy resolver. --as-needed drops the
@@ -17,3 +18,6 @@ target_link_options(nestprof_inject PRIVATE
   LINKER:--no-undefined,-z,now,-z,nodelete,--as-needed,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(nestprof_inject PROPERTIES
   OUTPUT_NAME nestprof LIBRARY_OUTPUT_DIRECTORY ${NESTPROF_LIB_DIR})
+add_subdirectory(cuda)
+add_subdirectory(gomp_offload)
+add_subdirectory(vendor_offload)

@@ -9,8 +9,11 @@
 #include <cstdlib>
 
 #include "inject/channel.h"
+#include "inject/keep_errno.h"
 #include "inject/launchers.h"
+#include "inject/ledger.h"
 #include "inject/perf_clock.h"
+#include "inject/plugins.h"
 #include "inject/raw_descriptor.h"
 #include "inject/srun_export.h"
 #include "inject/timer_clock.h"
@@ -33,17 +36,6 @@ const char* library = nullptr;  // null unless this process is part of a run
 // The process that the collector knows; 0 when quiet. The child of a vfork sees its parent here.
 std::atomic<pid_t> profiled_pid;
 pid_t srun_pid = 0;
-
-class KeepErrno {
- public:
-  KeepErrno() = default;
-  KeepErrno(const KeepErrno&) = delete;
-  KeepErrno& operator=(const KeepErrno&) = delete;
-  ~KeepErrno() { errno = saved_; }
-
- private:
-  int saved_ = errno;
-};
 
 Answer offer(wire::Message& message, Engine engine, std::uint32_t stack_bytes, int clock) {
   message.engine = engine;
@@ -94,6 +86,7 @@ void announce_process() {
 void after_fork_in_child() {
   const KeepErrno keep;
   forget_timer_clock();
+  forget_ledger();
   if (profiled_pid.exchange(0) != 0) announce_process();
 }
 
@@ -119,6 +112,7 @@ void start_once() {
   } else if (pthread_key_create(&thread_end_key, end_thread) == 0) {
     pthread_atfork(nullptr, nullptr, after_fork_in_child);
     at_quick_exit(end_process);
+    offer_cuda_plugin(folder);
     announce_process();
   }
 }
@@ -152,10 +146,15 @@ void start_thread() {
   go_quiet_unless(offer_clocks(Kind::kThreadStart));
 }
 
-void sync_mappings() {
+bool ask_collector(Kind kind, int descriptor, std::string_view text) {
   const KeepErrno keep;
-  if (is_profiling()) go_quiet_unless(channel.ask(wire::make_message(Kind::kSync)));
+  if (!is_profiling()) return false;
+  const Answer answer = channel.ask(wire::make_message(kind), descriptor, text);
+  go_quiet_unless(answer);
+  return answer == Answer::kDone;
 }
+
+void sync_mappings() { ask_collector(Kind::kSync, -1, {}); }
 
 void end_process() {
   const KeepErrno keep;

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <string_view>
+
+#include "inject/wire.h"
+
 // What the collector is told as a process lives. After any failure these go quiet for good, and
 // none of them changes errno.
 namespace nestprof::inject {
@@ -13,6 +17,9 @@ void prepare_launcher(int argc, char** argv);
 
 bool is_profiling();
 void start_thread();
+
+// Waits until the collector has it, so that it is not overtaken by the end of the process.
+bool ask_collector(wire::Kind kind, int descriptor, std::string_view text);
 
 // Has the collector unwind what it holds while the libraries are as they were sampled.
 void sync_mappings();

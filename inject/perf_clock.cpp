@@ -4,6 +4,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <ctime>
+
 #include "inject/registers.h"
 
 namespace nestprof::inject {
@@ -14,7 +16,9 @@ long open_perf_clock(std::int64_t period_nanoseconds, std::uint32_t stack_bytes)
   event.type = PERF_TYPE_SOFTWARE;
   event.config = PERF_COUNT_SW_CPU_CLOCK;
   event.sample_period = period_nanoseconds;
-  event.sample_type = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+  event.sample_type = PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+  event.use_clockid = 1;
+  event.clockid = CLOCK_MONOTONIC;
   event.sample_regs_user = wire::kPerfRegisterMask;
   event.sample_stack_user = stack_bytes;
   // Ordinary users may not sample the kernel, and root's profile should read like theirs.

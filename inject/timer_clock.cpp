@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -10,7 +9,7 @@
 #include <csignal>
 #include <ctime>
 
-#include "inject/raw_descriptor.h"
+#include "inject/shared_memory.h"
 #include "inject/timer_ring.h"
 
 namespace nestprof::inject {
@@ -53,6 +52,9 @@ void on_signal(int /*signal*/, siginfo_t* info, void* context) {
   }
   wire::TimerRing::Slot& slot = ring.slot(position, clock.stack_room);
   slot.nanoseconds = clock.period + std::min(info->si_overrun * clock.period, kMaxLateNanoseconds);
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  slot.moment = now.tv_sec * 1'000'000'000 + now.tv_nsec;
   slot.registers = wire::registers_of(static_cast<ucontext_t*>(context)->uc_mcontext);
   // On a stack that the program made itself, we cannot know how much is safe to read.
   const std::uint64_t top = slot.registers[wire::kStackPointer];
@@ -88,12 +90,6 @@ void find_stack(Clock& clock) {
   clock.stack_low = clock.stack_high - std::min(size, kLargestStack);
 }
 
-// ftruncate past the limit would kill the program with SIGXFSZ.
-bool may_make_file(std::size_t size) {
-  rlimit limit{};
-  return getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur >= size;
-}
-
 bool arm(Clock& clock) {
   sigevent event{};
   event.sigev_notify = SIGEV_THREAD_ID;
@@ -109,21 +105,17 @@ bool arm(Clock& clock) {
 
 long start_timer_clock(std::int64_t period_nanoseconds, std::uint32_t stack_bytes) {
   const std::size_t size = wire::TimerRing::size(stack_bytes);
-  if (!may_make_file(size) || !install_handler()) return -1;
-  const int file = memfd_create("nestprof-ring", MFD_CLOEXEC);
-  void* memory = file >= 0 && ftruncate(file, static_cast<off_t>(size)) == 0
-                     ? mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
-                     : MAP_FAILED;
-  if (memory != MAP_FAILED) {
-    madvise(memory, size, MADV_DONTFORK);
-    Clock& clock = this_clock;
-    find_stack(clock);
-    clock.stack_room = stack_bytes;
-    clock.period = period_nanoseconds;
-    clock.ring = static_cast<wire::TimerRing*>(memory);
-    if (arm(clock)) return file;
-    stop_timer_clock();
-  }
+  void* memory = nullptr;
+  const long file = install_handler() ? make_shared_memory("nestprof-ring", size, memory) : -1;
+  if (file < 0) return -1;
+  madvise(memory, size, MADV_DONTFORK);
+  Clock& clock = this_clock;
+  find_stack(clock);
+  clock.stack_room = stack_bytes;
+  clock.period = period_nanoseconds;
+  clock.ring = static_cast<wire::TimerRing*>(memory);
+  if (arm(clock)) return file;
+  stop_timer_clock();
   const wire::RawDescriptor unused(file);
   return -1;
 }

@@ -15,6 +15,7 @@ struct TimerRing {
 
   struct Slot {
     std::int64_t nanoseconds;  // the CPU time that this sample stands for
+    std::int64_t moment;       // on CLOCK_MONOTONIC
     std::uint64_t stack_bytes;
     Registers registers;
 

@@ -26,7 +26,9 @@ enum class Kind : std::uint32_t {
   kStepLaunched,    // from srun, not answered. Text: the step
   kLaunchStart,     // from `nestprof run`. Text: command, label and folder, each ended by a NUL
   kLaunchEnd,       // the same; answered once committed
-  kNotice,          // not answered. Text: kind and message, each ended by a NUL
+  kNotice,          // text: kind and message, each ended by a NUL
+  kLedger,          // passes the descriptor of the process's ledger
+  kGpuActivity,     // text: UUID and name, each ended by a NUL, then the Intervals that it was busy
 };
 
 enum class Engine : std::uint32_t { kNone, kPerf, kTimer };

@@ -24,6 +24,7 @@ endfunction()
 
 add_subdirectory(support)
 add_subdirectory(programs)
+add_subdirectory(doubles)
 add_subdirectory(db)
 add_subdirectory(inject)
 add_subdirectory(collector)

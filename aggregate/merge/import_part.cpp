@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "aggregate/merge/accounts.h"
+
 namespace nestprof::aggregate {
 namespace {
 
@@ -11,10 +13,12 @@ namespace part = db::part;
 struct Count {
   std::int64_t samples = 0;
   Duration time{};
+  Duration gpu_busy_time{};
 
   void add(const part::Sample& sample) {
     samples += sample.samples;
     time += sample.time;
+    gpu_busy_time += sample.gpu_busy_time;
   }
 };
 
@@ -76,7 +80,7 @@ class Importer {
     std::map<db::LocationId, Count> by_location;
     for (const part::Sample& sample : rows_.samples) {
       const std::optional<Stacks::Leaf> leaf = stacks_.leaf(sample.frame_id);
-      if (!leaf || sample.time <= Duration::zero()) continue;  // its time stays [unsampled]
+      if (!leaf || sample.time < Duration::zero()) continue;  // its time stays [unsampled]
       ThreadSamples& thread = samples_[sample.thread_id];
       thread.by_context[leaf->context].add(sample);
       thread.total.add(sample);
@@ -112,6 +116,7 @@ class Importer {
     db::Statement insert_thread = database_.prepare(
         "INSERT INTO thread VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
     db::Statement insert_sample = database_.prepare("INSERT INTO sample VALUES (?, ?, ?, ?)");
+    db::Statement insert_busy = database_.prepare("INSERT INTO gpu_busy_sample VALUES (?, ?, ?)");
     for (const part::Thread& thread : rows_.threads) {
       const auto process = processes_.find(thread.process_id);
       if (process == processes_.end()) continue;
@@ -127,11 +132,37 @@ class Importer {
                         thread.system_time, samples.total.time, samples.total.samples,
                         thread.lost_samples, samples.truncated.samples);
       const db::ThreadId id{database_.last_id()};
+      threads_[thread.id] = id;
       for (const auto& [context, count] : samples.by_context) {
+        if (count.gpu_busy_time > Duration::zero())
+          insert_busy.run(id, context, count.gpu_busy_time);
         if (count.time > Duration::zero())
           insert_sample.run(id, context, count.samples, count.time);
       }
     }
+  }
+
+  void write_gpus() const {
+    for (const part::Gpu& gpu : rows_.gpus) {
+      const auto process = processes_.find(gpu.process_id);
+      if (process == processes_.end()) continue;
+      database_.run("INSERT INTO gpu_use VALUES (?, ?, ?, ?, ?)", process->second, gpu.uuid,
+                    gpu.name, gpu.is_used, gpu.busy_time);
+    }
+  }
+
+  void write_accounts() const {
+    std::vector<Account> accounts;
+    for (const part::Account& row : rows_.accounts) {
+      const auto process = processes_.find(row.process_id);
+      if (process == processes_.end()) continue;
+      const auto thread = row.thread_id ? threads_.find(*row.thread_id) : threads_.end();
+      accounts.push_back({&row, process->second,
+                          thread == threads_.end() ? std::nullopt : std::optional(thread->second),
+                          stacks_.calls(row.frame_id)});
+    }
+    if (accounts.empty()) return;
+    for (const auto write : {import_cuda, import_data_clauses}) write(database_, code_, accounts);
   }
 
  private:
@@ -151,6 +182,7 @@ class Importer {
   Stacks stacks_;
   std::unordered_map<part::ThreadId, ThreadSamples> samples_;
   std::map<part::ProcessId, db::ProcessId> processes_;
+  std::map<part::ThreadId, db::ThreadId> threads_;
 };
 
 }  // namespace
@@ -163,6 +195,8 @@ void import_part(const db::Database& database, Code& code, db::PartId part,
   importer.count_samples();
   importer.write_processes();
   importer.write_threads();
+  importer.write_gpus();
+  importer.write_accounts();
 }
 
 }  // namespace nestprof::aggregate

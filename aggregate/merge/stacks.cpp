@@ -5,7 +5,7 @@
 namespace nestprof::aggregate {
 
 void Stacks::add(const db::part::Frame& frame, const Module& module) {
-  Frame added{.location = &code_.locations.at(module, frame.address)};
+  Frame added{.parent = frame.parent_id, .location = &code_.locations.at(module, frame.address)};
   Frame* caller = nullptr;
   std::optional<Attribution> above;
   if (frame.parent_id) {
@@ -56,6 +56,17 @@ std::string_view Stacks::name(Frame& frame, const Frame* caller) {
   if (function.anonymous) code_.scopes.rename(function, callee, false);
   frame.named = &function;
   return callee;
+}
+
+std::vector<Location*> Stacks::calls(std::optional<db::part::FrameId> id) const {
+  std::vector<Location*> locations;
+  // A parent's id is below its children's, which ends the walk in a damaged part too.
+  for (auto frame = id ? frames_.find(*id) : frames_.end(); frame != frames_.end();) {
+    locations.push_back(frame->second.location);
+    const auto parent = frame->second.parent;
+    frame = parent && *parent < frame->first ? frames_.find(*parent) : frames_.end();
+  }
+  return locations;
 }
 
 std::optional<Stacks::Leaf> Stacks::leaf(db::part::FrameId id) {

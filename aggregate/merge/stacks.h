@@ -43,8 +43,12 @@ class Stacks {
   // For a frame that was sampled; empty if it is unknown.
   std::optional<Leaf> leaf(db::part::FrameId id);
 
+  // That frame and its callers, innermost first.
+  std::vector<Location*> calls(std::optional<db::part::FrameId> id) const;
+
  private:
   struct Frame {
+    std::optional<db::part::FrameId> parent;
     Location* location = nullptr;
     std::optional<db::ContextId> above;    // its caller's context
     std::optional<db::ContextId> as_call;  // once it has a callee

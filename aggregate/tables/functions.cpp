@@ -13,13 +13,6 @@ using enum Unit;
 using enum Shown;
 using Key = std::variant<db::ScopeId, db::Category>;
 
-// Empty if the category is no runtime.
-std::string_view runtime_name(db::Category category) {
-  if (category == db::Category::kOmp) return "[OpenMP waits and overhead]";
-  if (category == db::Category::kMpi) return "[MPI calls]";
-  return category == db::Category::kCuda ? "[CUDA calls]" : "";
-}
-
 std::map<Key, Tally> tallies_of(const CodeIndex& code, const Measured& measured) {
   std::map<Key, Tally> tallies;
   for (const auto& [id, times] : measured.scopes) {
@@ -62,6 +55,12 @@ std::vector<Field<Item>> fields() {
 }
 
 }  // namespace
+
+std::string_view runtime_name(db::Category category) {
+  if (category == db::Category::kOmp) return "[OpenMP waits and overhead]";
+  if (category == db::Category::kMpi) return "[MPI calls]";
+  return category == db::Category::kCuda ? "[CUDA calls]" : "";
+}
 
 std::vector<HotFunction> hottest_functions(const Analysis& analysis, std::size_t most) {
   std::vector<std::map<Key, Tally>> runs;

@@ -5,6 +5,9 @@
 
 namespace nestprof::aggregate {
 
+// What stands for all the time in a runtime; empty if the category is none.
+std::string_view runtime_name(db::Category category);
+
 // A function, or all of a runtime: its inner functions mean nothing to its user, and in a stripped
 // library they have no names.
 struct HotFunction {

@@ -6,6 +6,7 @@
 
 #include "aggregate/tables/fields.h"
 #include "aggregate/tables/host_list.h"
+#include "aggregate/tables/topic.h"
 #include "aggregate/tables/wording.h"
 
 namespace nestprof::aggregate {
@@ -242,6 +243,17 @@ class Finder {
   std::vector<Notice> found_;
 };
 
+std::vector<Notice> notices_of(const Analysis& analysis, const Measured& measured) {
+  std::vector<Notice> notices = Finder(analysis, measured).find();
+  for (const Topic* topic : topics()) {
+    if (topic->notices == nullptr) continue;
+    for (std::string& message : topic->notices(analysis, measured)) {
+      notices.push_back({std::string(topic->tables.front().name), std::move(message)});
+    }
+  }
+  return notices;
+}
+
 // Notices of these kinds quote figures, which differ a little in every run.
 bool quotes_figures(std::string_view kind) {
   return kind == "unsampled" || kind == "kernel" || kind == "no-samples" || kind == "few-samples" ||
@@ -272,7 +284,7 @@ std::vector<std::string> notice_lines(const Analysis& analysis) {
   std::vector<Repeated> notices;
   std::map<std::string, std::size_t> places;
   for (const Measured& measured : analysis.runs) {
-    for (const Notice& notice : Finder(analysis, measured).find()) {
+    for (const Notice& notice : notices_of(analysis, measured)) {
       const auto [place, is_new] = places.try_emplace(
           quotes_figures(notice.kind) ? notice.kind : notice.message, notices.size());
       if (is_new) notices.push_back({.message = notice.message});
@@ -297,7 +309,7 @@ Table notices_table(const Analysis& analysis) {
          "What is missing or doubtful, with its cause and remedy."},
         [](const Notice& notice) { return cell(notice.message); }}});
   for (const Measured& measured : analysis.runs) {
-    for (const Notice& notice : Finder(analysis, measured).find()) {
+    for (const Notice& notice : notices_of(analysis, measured)) {
       table.add({.run = measured.run.number}, notice);
     }
   }

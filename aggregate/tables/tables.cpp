@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "aggregate/tables/findings.h"
 #include "aggregate/tables/functions.h"
 #include "aggregate/tables/hotspots.h"
 #include "aggregate/tables/lead.h"
@@ -15,10 +16,7 @@
 namespace nestprof::aggregate {
 namespace {
 
-struct Maker {
-  std::string_view name;
-  Table (*make)(const Analysis&);
-};
+using Maker = TableMaker;
 
 constexpr Maker kMakers[] = {
     {"summary", summary_table},
@@ -31,16 +29,25 @@ constexpr Maker kMakers[] = {
     {"libraries", libraries_table},
     {"environment", environment_table},
     {"notices", notices_table},
+    {"findings", findings_table},
 };
+
+std::vector<Maker> makers() {
+  std::vector<Maker> all(std::begin(kMakers), std::end(kMakers));
+  for (const Topic* topic : topics())
+    all.insert(all.end(), topic->tables.begin(), topic->tables.end());
+  return all;
+}
 
 constexpr std::size_t kSummaryLoops = 5;
 constexpr std::size_t kOverviewLoops = 10;
 constexpr std::size_t kOverviewFunctions = 6;
+constexpr std::size_t kOverviewFindings = 3;
 constexpr std::size_t kOverviewThreads = 9;
 
-const Maker& maker_of(std::string_view name) {
+Maker maker_of(std::string_view name) {
   std::string names;
-  for (const Maker& maker : kMakers) {
+  for (const Maker& maker : makers()) {
     if (maker.name == name) return maker;
     names += fmt::format("{}{}", names.empty() ? "" : ", ", maker.name);
   }
@@ -77,13 +84,13 @@ Document with_lead(const Analysis& analysis) {
 
 std::vector<std::string> table_names() {
   std::vector<std::string> names;
-  for (const Maker& maker : kMakers) names.emplace_back(maker.name);
+  for (const Maker& maker : makers()) names.emplace_back(maker.name);
   return names;
 }
 
 Document table_document(const db::Profile& profile, std::string_view name,
                         const Selection& selection) {
-  const Maker& maker = maker_of(name);
+  const Maker maker = maker_of(name);
   Analysis analysis(profile, select_runs(profile, selection), maker.make == loop_threads_table);
   narrow_to_loop(analysis, selection);
   Document document;
@@ -98,6 +105,10 @@ Document overview(const db::Profile& profile, const Selection& selection) {
   if (analysis.runs.empty()) return document;
   add_unless_empty(document, hottest_loops_table(analysis, kOverviewLoops));
   add_unless_empty(document, hottest_functions_table(analysis, kOverviewFunctions));
+  for (const Topic* topic : topics()) {
+    if (topic->add_to_overview != nullptr) topic->add_to_overview(analysis, document);
+  }
+  std::ranges::move(finding_lines(analysis, kOverviewFindings), std::back_inserter(document.lead));
   add_unless_empty(document, categories_table(analysis));
   Table threads = folded_threads_table(analysis.runs.back(), kOverviewThreads);
   if (analysis.runs.size() > 1) {
@@ -112,6 +123,10 @@ Document full_report(const db::Profile& profile, const Selection& selection) {
   narrow_to_loop(analysis, selection);
   Document document = with_lead(analysis);
   document.tables.push_back(loops_table(analysis));
+  add_unless_empty(document, findings_table(analysis));
+  for (const Topic* topic : topics()) {
+    for (const Maker& maker : topic->tables) add_unless_empty(document, maker.make(analysis));
+  }
   // Not loop-threads, which has a row for each loop on each thread.
   for (const auto make : {hotspots_table, categories_table, summary_table, threads_table,
                           hosts_table, libraries_table, environment_table}) {

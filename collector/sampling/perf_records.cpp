@@ -12,8 +12,9 @@ namespace {
 constexpr std::size_t kWord = sizeof(std::uint64_t);
 constexpr std::size_t kRegisterCount = std::tuple_size_v<wire::Registers>;
 
-// A sample's words: the ABI, the registers, the stack's room, the stack, and how much was copied.
-constexpr std::size_t kStackRoomWord = 1 + kRegisterCount;
+// A sample's words: the time, the ABI, the registers, the stack's room, the stack, and how much was
+// copied.
+constexpr std::size_t kStackRoomWord = 2 + kRegisterCount;
 
 std::uint64_t word_at(std::span<const std::byte> body, std::size_t index) {
   std::uint64_t word = 0;
@@ -22,12 +23,12 @@ std::uint64_t word_at(std::span<const std::byte> body, std::size_t index) {
 }
 
 void read_sample(std::span<const std::byte> body, Duration period, SampleSink& sink) {
-  if (word_at(body, 0) != PERF_SAMPLE_REGS_ABI_64) return;
-  Sample sample{.time = period};
+  if (word_at(body, 1) != PERF_SAMPLE_REGS_ABI_64) return;
+  Sample sample{.time = period, .moment = Duration(word_at(body, 0))};
   for (std::size_t i = 0; i < kRegisterCount; ++i) {
     // The kernel writes the registers of the mask in the order of their bits.
     const std::uint64_t lower = (1ULL << wire::kPerfRegister[i]) - 1;
-    sample.registers[i] = word_at(body, 1 + std::popcount(wire::kPerfRegisterMask & lower));
+    sample.registers[i] = word_at(body, 2 + std::popcount(wire::kPerfRegisterMask & lower));
   }
   const std::uint64_t room = word_at(body, kStackRoomWord);
   const std::uint64_t copied = std::min(room, word_at(body, kStackRoomWord + 1 + room / kWord));

@@ -25,7 +25,8 @@ class TimerSource : public SampleSource {
       TimerRing::Slot& slot = ring.slot(read_++, stack_room_);
       sink.on_sample({slot.registers,
                       {slot.stack(), std::min<std::size_t>(slot.stack_bytes, stack_room_)},
-                      Duration(slot.nanoseconds)});
+                      Duration(slot.nanoseconds),
+                      Duration(slot.moment)});
     }
     ring.read.store(read_, std::memory_order_release);
     if (const auto lost = ring.lost.exchange(0, std::memory_order_relaxed)) sink.on_lost(lost);

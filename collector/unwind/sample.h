@@ -14,7 +14,8 @@ namespace nestprof::collector {
 struct Sample {
   wire::Registers registers{};
   std::span<const std::byte> stack;
-  Duration time{};  // the CPU time that it stands for
+  Duration time{};    // the CPU time that it stands for
+  Duration moment{};  // on the monotonic clock
 
   std::optional<std::uint64_t> read_word(std::uint64_t address) const {
     const std::uint64_t offset = address - registers[wire::kStackPointer];

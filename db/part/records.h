@@ -168,8 +168,45 @@ struct Sample {
   FrameId frame_id{};
   std::int64_t samples = 0;
   Duration time{};
+  // How much of the time of this thread and frame passed while a GPU of its process was busy. That
+  // is known only later, so it may come in a row without samples.
+  Duration gpu_busy_time{};
 
-  static auto columns(auto& r) { return std::tie(r.thread_id, r.frame_id, r.samples, r.time); }
+  static auto columns(auto& r) {
+    return std::tie(r.thread_id, r.frame_id, r.samples, r.time, r.gpu_busy_time);
+  }
+};
+
+// A sum of runtime events: see inject/accounts/account.h.
+struct Account {
+  static constexpr const char* kTable = "account";
+  std::int64_t id = 0;
+  ProcessId process_id{};
+  std::optional<ThreadId> thread_id;
+  std::optional<FrameId> frame_id;  // its innermost site; the others are that frame's callers
+  int kind = 0;
+  std::int64_t variant = 0;
+  std::string texts;  // each ended by a NUL
+  std::vector<std::int64_t> counters;
+
+  static auto columns(auto& r) {
+    return std::tie(r.id, r.process_id, r.thread_id, r.frame_id, r.kind, r.variant, r.texts,
+                    r.counters);
+  }
+};
+
+// A GPU that a process could see.
+struct Gpu {
+  static constexpr const char* kTable = "gpu";
+  std::string uuid;
+  ProcessId process_id{};
+  std::string name;
+  bool is_used = false;  // by this process
+  Duration busy_time{};  // with the work of any process of this part
+
+  static auto columns(auto& r) {
+    return std::tie(r.uuid, r.process_id, r.name, r.is_used, r.busy_time);
+  }
 };
 
 // A whole part, or what one commit adds to it: a row replaces an earlier one with its key.
@@ -184,10 +221,12 @@ struct Rows {
   std::vector<Thread> threads;
   std::vector<Frame> frames;
   std::vector<Sample> samples;
+  std::vector<Account> accounts;
+  std::vector<Gpu> gpus;
 
   static auto tables(auto& r) {
     return std::tie(r.launches, r.planned_steps, r.variables, r.notices, r.modules, r.processes,
-                    r.threads, r.frames, r.samples);
+                    r.threads, r.frames, r.samples, r.accounts, r.gpus);
   }
 };
 

@@ -25,4 +25,14 @@ CREATE TABLE thread (
   started_at INTEGER, seen_at INTEGER, cpu_time INTEGER, system_time INTEGER, lost_samples INTEGER
 );
 CREATE TABLE frame (id INTEGER PRIMARY KEY, parent_id INTEGER, module_id INTEGER, address INTEGER);
-CREATE TABLE sample (thread_id INTEGER, frame_id INTEGER, samples INTEGER, time INTEGER);
+CREATE TABLE sample (
+  thread_id INTEGER, frame_id INTEGER, samples INTEGER, time INTEGER, gpu_busy_time INTEGER
+);
+CREATE TABLE account (
+  id INTEGER PRIMARY KEY, process_id INTEGER, thread_id INTEGER, frame_id INTEGER, kind INTEGER,
+  variant INTEGER, texts TEXT, counters BLOB
+);
+CREATE TABLE gpu (
+  uuid TEXT, process_id INTEGER, name TEXT, is_used INTEGER, busy_time INTEGER,
+  PRIMARY KEY (uuid, process_id)
+) WITHOUT ROWID;

@@ -13,9 +13,12 @@ namespace {
 
 constexpr const char* kSchema =
 #include "schema.sql.inc"
-    ;
-constexpr const char* kViews =
+
 #include "views.sql.inc"
+
+#include "cuda.sql.inc"
+#include "data.sql.inc"
+#include "gpu_use.sql.inc"
     ;
 
 // The start of an SQLite file: https://www.sqlite.org/fileformat.html#the_database_header
@@ -105,7 +108,6 @@ void create_profile_schema(const Database& database) {
                                Profile::kApplicationId, Profile::kVersion)
                        .c_str());
   database.execute(kSchema);
-  database.execute(kViews);
 }
 
 }  // namespace nestprof::db

@@ -13,3 +13,16 @@ find_library(ZYDIS_LIBRARY Zydis REQUIRED)
 add_library(zydis INTERFACE)
 target_include_directories(zydis SYSTEM INTERFACE ${ZYDIS_INCLUDE_DIR})
 target_link_libraries(zydis INTERFACE ${ZYDIS_LIBRARY})
+
+# The CUDA plug-in needs only headers, since it loads CUPTI at run time. Without them it is left out.
+option(NESTPROF_CUDA "Build the CUDA plug-in if a CUDA toolkit is found" ON)
+if(NESTPROF_CUDA)
+  find_package(CUDAToolkit QUIET)
+  find_path(CUPTI_INCLUDE_DIR cupti.h
+    HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include)
+endif()
+if(NESTPROF_CUDA AND CUDAToolkit_FOUND AND CUPTI_INCLUDE_DIR)
+  add_library(cupti_headers INTERFACE)
+  target_include_directories(cupti_headers SYSTEM INTERFACE
+    ${CUPTI_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
+endif()

@@ -1,4 +1,12 @@
+nestprof_library(nestprof_job SOURCES job.cpp
+  PUBLIC nestprof_test_support GTest::gmock PRIVATE nlohmann_json::nlohmann_json)
+add_dependencies(nestprof_job nestprof)
+
 nestprof_test(e2e_test
-  SOURCES accuracy_test.cpp bad_input_test.cpp job.cpp run_test.cpp slurm_test.cpp
-  LIBRARIES nlohmann_json::nlohmann_json
-  NEEDS nestprof nestprof_test_programs)
+  SOURCES accuracy_test.cpp bad_input_test.cpp gpu_use_test.cpp run_test.cpp slurm_test.cpp
+  LIBRARIES nestprof_job
+  NEEDS nestprof_test_programs gpu_reporter)
+add_subdirectory(cuda)
+add_subdirectory(gomp_offload)
+add_subdirectory(vendor_offload)
+add_subdirectory(gpu_check)

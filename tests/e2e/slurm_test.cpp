@@ -76,7 +76,7 @@ class SlurmExport : public Slurm, public testing::WithParamInterface<std::string
 
 TEST_P(SlurmExport, TasksAreProfiledAndSeeNoOtherNewVariable) {
   on_cluster("export FOO=1 BAR=2; launch='" + GetParam() + "'\n" + R"(
-    names() { cut -d= -f1 | grep -v -e ^LD_PRELOAD -e ^SLURM_NESTPROF -e '^_$' | sort; }
+    names() { cut -d= -f1 | grep -v -e ^LD_PRELOAD -e ^SLURM_NESTPROF -e _INJECTION64_ -e '^_$' | sort; }
     $launch /usr/bin/env | names >bare
     nestprof run -o env.db -- $launch /usr/bin/env | names >profiled
     diff bare profiled

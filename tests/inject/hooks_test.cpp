@@ -17,8 +17,11 @@ TEST(Library, NeedsNothingButTheCLibrary) {
 }
 
 TEST(Library, ExportsOnlyItsHooks) {
-  EXPECT_EQ(test::must(kFolder, "LC_ALL=C nm -D --defined-only libnestprof.so | cut -d' ' -f3"),
-            "_Exit\n__asan_default_options\n_exit\ndlclose\npthread_create\nthrd_create\n");
+  EXPECT_EQ(test::must(kFolder,
+                       "LC_ALL=C nm -D --defined-only libnestprof.so | cut -d' ' -f3 | "
+                       "grep -Ev '^(GOACC_|GOMP_|acc_|__tgt_|ompt_start_tool)'"),
+            "_Exit\n__asan_default_options\n_exit\ndlclose\nnestprof_services\npthread_"
+            "create\nthrd_create\n");
 }
 
 TEST(Library, IsSilentWhenItsCollectorIsMissing) {

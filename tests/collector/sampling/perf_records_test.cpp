@@ -24,7 +24,7 @@ struct Ring {
   }
 
   void add_sample(const wire::Registers& registers, const Words& room, std::uint64_t copied) {
-    Words body = {PERF_SAMPLE_REGS_ABI_64};
+    Words body = {/*time*/ 0, PERF_SAMPLE_REGS_ABI_64};
     for (int bit = 0; bit < 64; ++bit) {
       const auto* at = std::find(wire::kPerfRegister.begin(), wire::kPerfRegister.end(), bit);
       if (at != wire::kPerfRegister.end()) {

@@ -1,0 +1,81 @@
+#include "aggregate/tables/findings.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "aggregate/tables/fields.h"
+#include "aggregate/tables/wording.h"
+
+namespace nestprof::aggregate {
+namespace {
+
+using enum Unit;
+using enum Shown;
+
+std::vector<Finding> findings_of(const Analysis& analysis, const Measured& measured) {
+  std::vector<Finding> all;
+  for (const Topic* topic : topics()) {
+    if (topic->findings == nullptr) continue;
+    std::ranges::move(topic->findings(analysis, measured), std::back_inserter(all));
+  }
+  std::ranges::stable_sort(all, std::greater(), &Finding::gain);
+  return all;
+}
+
+std::string place_of(const Finding& finding) {
+  const std::string name = std::filesystem::path(finding.file).filename();
+  return finding.line && !name.empty() ? fmt::format("{}:{}", name, *finding.line) : name;
+}
+
+std::vector<Field<Finding>> fields() {
+  return {
+      {{"kind", "Kind", "", kNone, kAlways, "A fixed name for this sort of finding."},
+       [](const Finding& f) { return cell(f.kind); }},
+      {{"place", "Where", "", kNone, kLabel, "The source line to look at."},
+       [](const Finding& f) { return cell(place_of(f)); }},
+      {{"file", "File", "", kNone, kData, "The source file to look at."},
+       [](const Finding& f) { return cell(f.file); }},
+      {{"line", "Line", "", kNone, kData, "The line in it."},
+       [](const Finding& f) { return cell(f.line); }},
+      {{"variable", "Variable", "", kNone, kIfRoom, "The variable, where it is about one."},
+       [](const Finding& f) { return cell(f.variable); }},
+      {{"gain", "Gain (s)", "", kSeconds, kAlways,
+        "The most wall time that mending it could save."},
+       [](const Finding& f) { return cell(f.gain); }},
+      {{"message", "Finding", "", kNone, kAlways, "The evidence, and what to do."},
+       [](const Finding& f) { return cell(f.message); }},
+  };
+}
+
+}  // namespace
+
+Table findings_table(const Analysis& analysis) {
+  TableBuilder<Finding> table({"findings", "Findings"}, fields());
+  for (const Measured& measured : analysis.runs) {
+    for (const Finding& finding : findings_of(analysis, measured)) {
+      table.add({.run = measured.run.number}, finding);
+    }
+  }
+  return table.finish();
+}
+
+std::vector<std::string> finding_lines(const Analysis& analysis, std::size_t most) {
+  std::vector<std::string> lines;
+  if (analysis.runs.empty()) return lines;
+  const std::vector<Finding> findings = findings_of(analysis, analysis.runs.back());
+  for (const Finding& finding : findings) {
+    if (lines.size() == most) {
+      lines.push_back(fmt::format("--table findings has {} more.", findings.size() - most));
+      break;
+    }
+    const std::string place = place_of(finding);
+    lines.push_back(
+        fmt::format("To fix{}{}: {}", place.empty() ? "" : " at " + place,
+                    finding.gain ? fmt::format(" (up to {})", seconds_text(*finding.gain)) : "",
+                    finding.message));
+  }
+  return lines;
+}
+
+}  // namespace nestprof::aggregate

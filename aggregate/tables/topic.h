@@ -1,0 +1,48 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "aggregate/table.h"
+#include "aggregate/tables/measure.h"
+
+namespace nestprof::aggregate {
+
+// Something to fix. No finding is better than a wrong one.
+struct Finding {
+  std::string kind;
+  std::string file;  // empty if unknown, like `variable`
+  std::optional<int> line;
+  std::string variable;
+  std::string message;           // the evidence, and what to do
+  std::optional<Duration> gain;  // an upper bound on the wall time saved; empty if unknown
+};
+
+struct TableMaker {
+  std::string_view name;
+  Table (*make)(const Analysis&);
+};
+
+// What one source of data adds to the reports. Any function may be null. All of them keep to the
+// processes of `Run::threads`, which is how --rank and --step narrow.
+struct Topic {
+  std::vector<TableMaker> tables;
+
+  // Sentences for the lead, and short tables. Nothing for a run without such data.
+  void (*add_to_overview)(const Analysis&, Document&) = nullptr;
+  std::vector<Finding> (*findings)(const Analysis&, const Measured&) = nullptr;
+
+  // What is missing or doubtful, with cause and remedy.
+  std::vector<std::string> (*notices)(const Analysis&, const Measured&) = nullptr;
+};
+
+const Topic& cuda_topic();
+const Topic& data_topic();
+const Topic& gpu_use_topic();
+
+inline auto topics() { return std::array{&gpu_use_topic(), &cuda_topic(), &data_topic()}; }
+
+}  // namespace nestprof::aggregate

@@ -1,0 +1,51 @@
+#include "collector/ledger_reader.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+
+namespace nestprof::collector {
+
+using wire::Ledger;
+
+std::unique_ptr<LedgerReader> LedgerReader::open(const Descriptor& file) {
+  struct stat status {};
+  if (fstat(file.get(), &status) != 0 || status.st_size != sizeof(Ledger)) return nullptr;
+  auto reader = std::make_unique<LedgerReader>();
+  reader->memory_ = map_shared(file.get(), sizeof(Ledger));
+  return reader->memory_ ? std::move(reader) : nullptr;
+}
+
+void LedgerReader::find_new(const Identify& identify) {
+  const std::uint32_t count = std::min(ledger().account_count.load(), Ledger::kMaxAccounts);
+  while (next_position_ < count) unread_.push_back(next_position_++);
+  std::erase_if(unread_, [&](std::uint32_t position) {
+    const std::size_t reference = ledger().in_order[position].load(std::memory_order_acquire);
+    if (reference == 0) return false;
+    // The program may have written anywhere.
+    if (reference - 1 + sizeof(wire::AccountHeader) > Ledger::kRoomBytes) return true;
+    wire::AccountHeader& account = ledger().account(reference);
+    if (reference - 1 + account.size() > Ledger::kRoomBytes) return true;
+
+    Known& known = known_.emplace_back(Known{account.counters()});
+    known.row.kind = static_cast<int>(account.kind);
+    known.row.variant = account.variant;
+    known.row.texts.assign(account.texts(), account.text_bytes);
+    known.row.counters.resize(account.counter_count);
+    identify(known.row, account.tid, {account.sites(), account.site_count});
+    return true;
+  });
+}
+
+void LedgerReader::take(std::vector<db::part::Account>& rows) {
+  for (Known& known : known_) {
+    bool has_changed = !std::exchange(known.is_written, true);
+    for (std::size_t i = 0; i < known.row.counters.size(); ++i) {
+      const std::int64_t value = known.counters[i].get();
+      has_changed |= std::exchange(known.row.counters[i], value) != value;
+    }
+    if (has_changed) rows.push_back(known.row);
+  }
+}
+
+}  // namespace nestprof::collector

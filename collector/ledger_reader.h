@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "collector/sampling/mapped_memory.h"
+#include "db/descriptor.h"
+#include "db/part/records.h"
+#include "inject/ledger_format.h"
+
+namespace nestprof::collector {
+
+// Copies the accounts of one process out of shared memory.
+class LedgerReader {
+ public:
+  // Fills in a new account's id, process, thread and frame.
+  using Identify = std::function<void(db::part::Account& row, pid_t tid,
+                                      std::span<const std::uint64_t> return_addresses)>;
+
+  // Null if `file` is no ledger.
+  static std::unique_ptr<LedgerReader> open(const Descriptor& file);
+
+  // Has to be called while the sites of the new accounts are still mapped.
+  void find_new(const Identify& identify);
+
+  // Adds the accounts that have changed since the last call.
+  void take(std::vector<db::part::Account>& rows);
+
+  std::int64_t dropped() const { return ledger().dropped; }
+
+ private:
+  struct Known {
+    const wire::Counter* counters;
+    db::part::Account row;
+    bool is_written = false;
+  };
+
+  wire::Ledger& ledger() const { return *reinterpret_cast<wire::Ledger*>(memory_.get()); }
+
+  MappedMemory memory_{nullptr, {}};
+  std::vector<Known> known_;
+  std::uint32_t next_position_ = 0;
+  std::vector<std::uint32_t> unread_;  // positions that were claimed but not yet filled
+};
+
+}  // namespace nestprof::collector
