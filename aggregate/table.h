@@ -18,6 +18,7 @@ enum class Unit { kNone, kSeconds, kPercent, kBytes };
 enum class Shown {
   kAlways,
   kIfRoom,  // a terminal that is too narrow drops these, the rightmost first
+  kProse,   // sentences, which a terminal never abridges: they go below their row
   kData,    // not for reading
   kLabel,   // for reading only, such as "solver.c:12" beside the data columns `file` and `line`
   kLabelIfRoom,

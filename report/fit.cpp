@@ -104,7 +104,7 @@ std::vector<Panel> fit(const Sheet& sheet, std::optional<std::size_t> width) {
   Needs needs;
   for (std::size_t index = 0; index < sheet.headings.size(); ++index) {
     const Need need = measure(sheet, index);
-    if (!(need.optional && need.blank)) needs.push_back(need);
+    if (!(need.optional && need.blank) && !sheet.headings[index].prose) needs.push_back(need);
   }
   if (needs.empty()) return {};
   drop_optional(needs, room);

@@ -71,7 +71,8 @@ std::vector<Source> add_headings(const Table& table, const std::set<int>& runs, 
         .short_title = without_run(short_title),
         .definition = printable_line(column.definition),
         .numeric = is_numeric(table, index),
-        .optional = column.shown == Shown::kIfRoom || column.shown == Shown::kLabelIfRoom};
+        .optional = column.shown == Shown::kIfRoom || column.shown == Shown::kLabelIfRoom,
+        .prose = column.shown == Shown::kProse};
     if (!is_repeated(column)) {
       sheet.headings.push_back(std::move(heading));
       sources.push_back({.column = index});

@@ -16,6 +16,7 @@ struct Heading {
   std::string definition;
   bool numeric = false;
   bool optional = false;  // may be left out for lack of room
+  bool prose = false;     // goes below its line in a terminal
 };
 
 struct Line {

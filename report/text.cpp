@@ -40,7 +40,10 @@ class TextWriter {
       for (const Panel& panel : panels) {
         if (&panel != &panels.front()) separate();
         header(sheet, panel);
-        for (const Line& each : sheet.lines) body_line(sheet, panel, each);
+        for (const Line& each : sheet.lines) {
+          body_line(sheet, panel, each);
+          if (&panel == &panels.back()) prose(sheet, each);
+        }
       }
     }
     for (const std::string& note : sheet.notes) sentence(note);
@@ -81,6 +84,12 @@ class TextWriter {
       });
     }
     row(sheet, panel, [](const FittedColumn& column) { return std::string(column.width, '-'); });
+  }
+
+  void prose(const Sheet& sheet, const Line& line) {
+    for (std::size_t index = 0; index < line.cells.size(); ++index) {
+      if (sheet.headings[index].prose) sentence(line.cells[index], "    ");
+    }
   }
 
   void body_line(const Sheet& sheet, const Panel& panel, const Line& line) {

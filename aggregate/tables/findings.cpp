@@ -43,7 +43,7 @@ std::vector<Field<Finding>> fields() {
       {{"gain", "Gain (s)", "", kSeconds, kAlways,
         "The most wall time that mending it could save."},
        [](const Finding& f) { return cell(f.gain); }},
-      {{"message", "Finding", "", kNone, kAlways, "The evidence, and what to do."},
+      {{"message", "Finding", "", kNone, kProse, "The evidence, and what to do."},
        [](const Finding& f) { return cell(f.message); }},
   };
 }

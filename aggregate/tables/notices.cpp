@@ -305,7 +305,7 @@ Table notices_table(const Analysis& analysis) {
       {"notices", "Notices"},
       {{{"kind", "Kind", "", Unit::kNone, Shown::kAlways, "A fixed name for this sort of notice."},
         [](const Notice& notice) { return cell(notice.kind); }},
-       {{"message", "Message", "", Unit::kNone, Shown::kAlways,
+       {{"message", "Message", "", Unit::kNone, Shown::kProse,
          "What is missing or doubtful, with its cause and remedy."},
         [](const Notice& notice) { return cell(notice.message); }}});
   for (const Measured& measured : analysis.runs) {

@@ -32,6 +32,14 @@ TEST(Text, OptionalColumnsGiveWayFromTheRight) {
   EXPECT_EQ(header(31), "Name        Cov %  Where");
 }
 
+TEST(Text, ProseGoesWholeBelowItsRow) {
+  const Table table{.columns = {{.key = "kind", .title = "Kind"},
+                                {.key = "advice", .title = "Advice", .shown = Shown::kProse}},
+                    .rows = {{.cells = {"copy", "Hoist it into a data region."}}}};
+  EXPECT_EQ(rendered(table, Format::kText, {.width = 20}),
+            "Kind\n----\ncopy\n    Hoist it into a\n    data region.\n");
+}
+
 TEST(Text, LongTextKeepsItsEnds) {
   const Table table = test::column_of({"start" + std::string(200, '_') + "finish"});
   EXPECT_THAT(rendered(table, Format::kText, {.width = 25}),
