@@ -1,0 +1,33 @@
+#pragma once
+
+#include "inject/ompt/abi.h"
+
+// A process has room for one OMPT tool. This is ours, and each topic registers its callbacks in it.
+namespace nestprof::inject::ompt {
+
+class Runtime {
+ public:
+  explicit Runtime(Lookup lookup)
+      : set_callback_(reinterpret_cast<SetCallback>(lookup("ompt_set_callback"))) {}
+
+  template <typename Callback>
+  void on(Event event, Callback callback) const {
+    if (set_callback_ != nullptr) set_callback_(event, reinterpret_cast<Function>(callback));
+  }
+
+ private:
+  SetCallback set_callback_;
+};
+
+enum class Standing {
+  kNotAsked,  // OMPT is off or missing, or the executable itself holds a tool
+  kYielded,   // to the user's tool, with a notice
+  kActive,
+};
+
+Standing standing();
+
+// The topics, which tool.cpp calls when a runtime starts.
+void watch_targets(const Runtime& runtime);
+
+}  // namespace nestprof::inject::ompt

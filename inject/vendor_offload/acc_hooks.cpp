@@ -1,0 +1,123 @@
+// Where NVHPC's and Cray's OpenACC runtimes find us, and the callback that we give them.
+
+#include "inject/keep_errno.h"
+#include "inject/lifecycle.h"
+#include "inject/next.h"
+#include "inject/services.h"
+#include "inject/vendor_offload/acc_phase.h"
+
+namespace nestprof::inject::acc {
+namespace {
+
+using offload::Direction;
+
+// On the heap, because every thread of every process pays for our thread-local storage.
+constinit thread_local Phase* open_phase = nullptr;
+constinit thread_local int phase_depth = 0;
+constinit thread_local std::int64_t copy_start = 0;
+
+void start_phase(Phase::Kind kind, const Event& event) {
+  if (phase_depth++ > 0) return;
+  void* const memory = std::malloc(sizeof(Phase));
+  if (memory != nullptr) open_phase = new (memory) Phase(kind, event);
+}
+
+void end_phase() {
+  if (phase_depth == 0 || --phase_depth > 0 || open_phase == nullptr) return;
+  open_phase->~Phase();
+  std::free(open_phase);
+  open_phase = nullptr;
+}
+
+void tell(Phase& phase, const Event& event) {
+  if (event.type == EventType::kCreate) return phase.created(event);
+  if (event.type == EventType::kDelete) return phase.deleted(event);
+  phase.copied(event,
+               event.type == EventType::kUploadEnd ? Direction::kToDevice : Direction::kToHost,
+               offload::now_nanoseconds() - copy_start);
+}
+
+void on_data(const Event& event) {
+  if (!event.bytes) {
+    static std::atomic<bool> explained;
+    if (explained.exchange(true)) return;
+    return nestprof_services.notice(
+        "acc-unmeasured",
+        "The OpenACC runtime gave no size with some of its data events, "
+        "so the data table lacks them. A newer compiler may give it.");
+  }
+  if (open_phase != nullptr) return tell(*open_phase, event);
+
+  // A runtime routine's events may come without a start and an end around them.
+  const bool is_leaving = event.type == EventType::kDelete || event.type == EventType::kDownloadEnd;
+  Phase phase(is_leaving ? Phase::Kind::kExit : Phase::Kind::kEnter, event);
+  tell(phase, event);
+}
+
+// It leaves `tool_info` alone: that one word is shared with any other tool.
+void on_event(void* prof_info, void* event_info, void* /*api_info*/) {
+  if (prof_info == nullptr) return;
+  const KeepErrno keep;
+  const Event event = read_event(prof_info, event_info);
+  switch (event.type) {
+    case EventType::kEnterDataStart:
+      return start_phase(Phase::Kind::kEnter, event);
+    case EventType::kExitDataStart:
+      return start_phase(Phase::Kind::kExit, event);
+    case EventType::kUpdateStart:
+      return start_phase(Phase::Kind::kUpdate, event);
+    case EventType::kEnterDataEnd:
+    case EventType::kExitDataEnd:
+    case EventType::kUpdateEnd:
+      return end_phase();
+    case EventType::kUploadStart:
+    case EventType::kDownloadStart:
+      copy_start = offload::now_nanoseconds();
+      return;
+    case EventType::kCreate:
+    case EventType::kDelete:
+    case EventType::kUploadEnd:
+    case EventType::kDownloadEnd:
+      return on_data(event);
+  }
+}
+
+// By what it defines, since NVHPC installs a library of its own under libgomp's name.
+template <typename Function>
+bool is_in_libgomp(Function function) {
+  Dl_info info{};
+  if (dladdr(reinterpret_cast<const void*>(function), &info) == 0) return false;
+  void* const library = dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+  void* const sign = library == nullptr ? nullptr : dlsym(library, "GOMP_PLUGIN_acc_thread");
+  dlerror();  // our failures are not the program's
+  Dl_info home{};
+  return sign != nullptr && dladdr(sign, &home) != 0 && home.dli_fbase == info.dli_fbase;
+}
+
+void subscribe(Register add) {
+  // A runtime calls us twice if we are both preloaded and in ACC_PROFLIB.
+  static std::atomic<Register> subscribed;
+  start_process();
+  if (!is_profiling() || add == nullptr || is_in_libgomp(add) || subscribed.exchange(add) == add) {
+    return;
+  }
+  using enum EventType;
+  for (const EventType type :
+       {kCreate, kDelete, kEnterDataStart, kEnterDataEnd, kExitDataStart, kExitDataEnd,
+        kUpdateStart, kUpdateEnd, kUploadStart, kUploadEnd, kDownloadStart, kDownloadEnd}) {
+    add(type, on_event, kRegisterAction);
+  }
+}
+
+}  // namespace
+
+// libgomp's events name nothing, and its entry points are wrapped instead.
+NESTPROF_EXPORT void acc_register_library(Register add, Register remove, void* lookup) {
+  const KeepErrno keep;
+  subscribe(add);
+  // libgomp has a definition too, which ends the program.
+  const auto users = next<acc_register_library>("acc_register_library");
+  if (users != nullptr && !is_in_libgomp(users)) users(add, remove, lookup);
+}
+
+}  // namespace nestprof::inject::acc
