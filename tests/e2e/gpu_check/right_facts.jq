@@ -1,0 +1,77 @@
+# For each check, facts that a faultless profiler could give. The figures are made up.
+
+def copies($direction; $calls; $bytes): {$direction, $calls, $bytes};
+def cpu: {hotspots: [{function: "multiply_on_cpu", time: 0.98}], printed: {multiply_on_cpu_seconds: 1}};
+def scenarios: {file: "scenarios.cu", source: ["capture", "cudaGraphLaunch(runnable, stream)"]};
+
+def diffuse($simulated):
+  def row($line; $variable; $calls; $bytes_requested; $bytes_to_device; $bytes_to_host):
+    {$line, $variable, $calls, $bytes_requested, $bytes_to_device, $bytes_to_host, $simulated};
+  { source: ["#pragma acc parallel loop", "#pragma acc data", "#pragma acc update"],
+    printed: {total_heat: 1},
+    findings: [],
+    data: [row(2; "heat"; 1; 800000; 800000; 800000), row(2; "conductivity"; 1; 400000; 400000; 0),
+           row(2; "flux"; 1; 800000; 0; 0), row(1; "conductivity"; 50; 20000000; 0; 0),
+           row(1; "heat"; 50; 40000000; 0; 0), row(3; "heat"; 1; 8000; 0; 8000)] };
+
+{
+  "cpu-product": cpu,
+  "product": (cpu * {
+    file: "matmul.cu",
+    source: ["multiply_global<<<grid, block>>>", "multiply_shared<<<grid, block>>>"],
+    printed: {size: 1024,
+              multiply_global_seconds: 0.031, multiply_global_best_seconds: 0.003,
+              multiply_shared_seconds: 0.021, multiply_shared_best_seconds: 0.002,
+              multiply_global_registers: 32, multiply_shared_registers: 30},
+    kernels: [{name: "multiply_global(float const*, int)", file: "/src/matmul.cu", line: 1,
+               calls: 10, time: 0.0302, min_time: 0.00299, registers: 32},
+              {name: "multiply_shared", file: "matmul.cu", line: 2,
+               calls: 10, time: 0.0201, min_time: 0.00199, registers: 30}],
+    api: [{name: "cudaLaunchKernel", calls: 20}, {name: "cudaMemcpy", calls: 4},
+          {name: "cudaMalloc", calls: 3}, {name: "cudaMallocHost", calls: 1}],
+    transfers: [copies("host_to_device"; 1; 4194304), copies("host_to_device"; 1; 4194304),
+                copies("device_to_host"; 2; 8388608)],
+    findings: []}),
+  "streams": {
+    printed: {streams: 4, rounds: 5, copy_bytes: 100, spin_seconds: 0.02, span_seconds: 0.102},
+    kernels: [{name: "spin", calls: 20, time: 0.4001}, {name: "nothing", calls: 1, time: 1e-6}],
+    gpus: [{busy_time: 0.101}],
+    transfers: [copies("host_to_device"; 4; 400), copies("device_to_device"; 1; 100)]},
+  "graph": (scenarios + {
+    printed: {kernels: 3, launches: 10, copy_bytes: 100},
+    kernels: [{name: "increment(int*)", calls: 30, file: "scenarios.cu", line: 2}],
+    transfers: [copies("host_to_device"; 10; 1000)]}),
+  "ranges": {
+    printed: {steps: 5, solve_seconds: 0.1},
+    ranges: [{name: "solve", calls: 1, time: 0.0999}, {name: "step", calls: 5, time: 0.0998}]},
+  "managed": {
+    printed: {bytes: 4096}, report: "All is well.",
+    kernels: [{name: "increment", calls: 1}],
+    transfers: [copies("host_to_device"; 3; 4096), copies("device_to_host"; 2; 4096)]},
+  "failed-call": {
+    printed: {error: "cudaErrorMemoryAllocation"},
+    api: [{name: "cudaMalloc", calls: 2, errors: 1}],
+    findings: [{message: "cudaMalloc failed with cudaErrorMemoryAllocation"}]},
+  "two-processes": {
+    printed: {launches: 2000}, gpu: {uuid: "GPU-0123abcd"},
+    kernels: [{name: "nothing", calls: 2}, {name: "nothing", calls: 3998}],
+    gpus: [{uuid: "GPU-0123-abcd", processes: 2, busy_time: 0.01},
+           {uuid: "GPU-ffff-ffff", processes: 0, busy_time: 0}]},
+  "openacc-host": diffuse(true),
+  "openacc-gpu": (diffuse(false) + {
+    kernels: [{calls: 50}, {calls: 50}],
+    transfers: [copies("host_to_device"; 102; 1202000), copies("device_to_host"; 2; 808000)]}),
+  "pytorch": {
+    printed: {sines: 25, bytes: 1000000},
+    kernels: [{name: "elementwise<at::native::sin_kernel_cuda>", calls: 25}, {name: "gemm", calls: 1}],
+    ranges: [{name: "sines", calls: 1}],
+    transfers: [copies("host_to_device"; 1; 1000000), copies("device_to_host"; 1; 1000000)]},
+  "cost": {
+    printed: {launches: 1000}, kernels: [{calls: 1000}],
+    rounds: {alone: [{seconds_per_launch: 2e-6}],
+             bare: [{seconds_per_launch: 4e-6, traced_kernels: 1000}],
+             nestprof: [{seconds_per_launch: 9e-6}, {seconds_per_launch: 4.3e-6}]}},
+  "million": {
+    printed: {early_peak_bytes: 200e6, peak_bytes: 204e6}, profile_bytes: 300000,
+    kernels: [{calls: 1000000}]}
+}
