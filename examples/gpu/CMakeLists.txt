@@ -2,9 +2,10 @@ include(Nvcc.cmake)
 nestprof_cuda_program(example_matmul matmul.cu ${PROJECT_BINARY_DIR}/examples/matmul)
 
 # CUDA 13 rejects GCC's default, sm_35. GCC's table of offloaded functions cannot be relocated.
+# Linked by mold, the program would silently lack its GPU code.
 set(openacc_options
   -fopenacc -foffload=nvptx-none -foffload-options=nvptx-none=-misa=sm_80
-  -fcf-protection=none -fno-stack-protector -no-pie)
+  -fcf-protection=none -fno-stack-protector -no-pie -fuse-ld=bfd)
 include(CheckCSourceCompiles)
 list(JOIN openacc_options " " CMAKE_REQUIRED_FLAGS)
 check_c_source_compiles("int main(void) {\n#pragma acc parallel\n{}\nreturn 0; }"

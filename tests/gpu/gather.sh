@@ -23,7 +23,9 @@ need() { [ -e "$1" ] || skip "${1##*/} was not built, which takes $2"; }
 
 # Lines of `name value` become an object.
 figures() {
-    jq -Rn '[inputs | capture("^(?<key>\\w+) (?<value>.*)") | .value |= (tonumber? // .)] | from_entries' "$1"
+    jq -Rn '[inputs | capture("^(?<key>\\w+) (?<value>.*)")
+             | if .value | test("^[0-9]+([.][0-9]+)?(e[-+][0-9]+)?$") then .value |= tonumber else . end]
+            | from_entries' "$1"
 }
 
 profile() {
@@ -57,7 +59,7 @@ write_facts() {
     "$nestprof" report profile.db >report.txt
     for table in summary hotspots api kernels transfers ranges gpus data findings; do
         "$nestprof" report profile.db --table $table --format json >$table.json || echo null >$table.json
-        jq "{$table: .}" $table.json
+        echo "{\"$table\": $(<$table.json)}"
     done >tables.tmp
     touch rounds.json
     jq -s --argjson printed "$(figures printed.txt)" --argjson gpu "$(figures "$GPU_DESCRIPTION")" \
@@ -78,6 +80,7 @@ case $check in
     openacc-*)
         source=examples/gpu/diffuse.c
         need "$diffuse" "GCC's nvptx offload compiler"
+        export LD_LIBRARY_PATH=$BUILD/lib/gomp${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} # a bundle's libgomp
         ;;
     pytorch)
         source=tests/gpu/pytorch.py

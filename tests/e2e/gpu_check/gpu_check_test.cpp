@@ -11,9 +11,21 @@ using testing::HasSubstr;
 
 class GpuCheck : public Job {
  protected:
-  Outcome check(const std::string& arguments) const {
-    return run("CUDA_VISIBLE_DEVICES= " + quote(NESTPROF_SOURCE_DIR "/scripts/gpu-check") + " " +
-               arguments);
+  Outcome check(const std::string& arguments, const std::string& settings = "") const {
+    return run(settings + " CUDA_VISIBLE_DEVICES= " +
+               quote(NESTPROF_SOURCE_DIR "/scripts/gpu-check") + " " + arguments);
+  }
+
+  // Makes the build folder `pretend`, where `streams` fails and `graph` hangs.
+  void pretend_to_have_a_gpu() const {
+    folder_.write("pretend/tests/gpu/scenarios",
+                  "#!/bin/sh\n"
+                  "case $1 in\n"
+                  "  describe) echo name Imagined ;;\n"
+                  "  streams) echo out of luck >&2; exit 9 ;;\n"
+                  "  graph) exec sleep 100 ;;\n"
+                  "esac\n");
+    must("chmod +x pretend/tests/gpu/scenarios; ln -s \"$BUILD/bin\" pretend/bin");
   }
 
   static bool was_built(const std::string& example) {
@@ -37,17 +49,26 @@ TEST_F(GpuCheck, WithoutAGpuPassesWhatRunsOnTheHostAndSaysWhyTheRestCannotRun) {
               HasSubstr("conductivity"));
 }
 
-TEST_F(GpuCheck, GoesOnAfterACrashAndAHangAndKeepsTheirLogs) {
-  folder_.write("broken/tests/gpu/scenarios",
-                "#!/bin/sh\n"
-                "case $1 in\n"
-                "  describe) echo name Imagined ;;\n"
-                "  streams) echo out of luck >&2; exit 9 ;;\n"
-                "  graph) exec sleep 100 ;;\n"
-                "esac\n");
-  must("chmod +x broken/tests/gpu/scenarios; ln -s \"$BUILD/bin\" broken/bin");
+// The stand-in driver runs the example's GPU code, but has no CUPTI to count its launches.
+TEST_F(GpuCheck, OverAStandInDriverTheClausesHoldAndWhatCuptiDidNotSeeFails) {
+  if (!was_built("diffuse")) GTEST_SKIP() << "The example takes GCC's nvptx offload compiler.";
+  pretend_to_have_a_gpu();
+  must("ln -s \"$BUILD/examples\" pretend/examples");
 
-  const Outcome outcome = check("--build broken --seconds 9 --only graph,streams,product out");
+  const Outcome outcome = check("--build pretend --only openacc-gpu out",
+                                "LD_LIBRARY_PATH=\"$BUILD/tests/doubles/libcuda\"");
+
+  EXPECT_EQ(outcome.status, 1) << outcome.err;
+  EXPECT_THAT(
+      outcome.out,
+      AllOf(HasSubstr("ok     all bytes to device 1200000"), HasSubstr("ok     simulated false"),
+            testing::Not(HasSubstr("WRONG  line")), HasSubstr("FAIL  openacc-gpu")));
+}
+
+TEST_F(GpuCheck, GoesOnAfterAFailureAndAHangAndKeepsTheirLogs) {
+  pretend_to_have_a_gpu();
+
+  const Outcome outcome = check("--build pretend --seconds 12 --only graph,streams,product out");
 
   EXPECT_EQ(outcome.status, 1) << outcome.err;
   EXPECT_THAT(outcome.out, AllOf(ContainsRegex("FAIL  graph +stopped, with a limit of"),

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -9,15 +10,24 @@ namespace nestprof::test {
 namespace {
 
 using testing::AllOf;
+using testing::ElementsAre;
+using testing::ElementsAreArray;
 using testing::HasSubstr;
 using testing::StartsWith;
 
-// What the judge of `check` says of its right facts, after the jq filter `change`.
-std::string verdict(const std::string& check, const std::string& change = ".") {
+// What the judge of `check` says of its right facts, after each of the jq filters in `changes`.
+std::vector<std::string> verdicts(const std::string& check, const std::string& changes) {
   const std::string facts = "jq -n \"$(cat e2e/gpu_check/right_facts.jq)\"" +
-                            quote(" | .[\"" + check + "\"] | " + change);
+                            quote(" | .[\"" + check + "\"] | " + changes);
   const std::string judge = "jq -r -L gpu -f gpu/judges.jq --arg check " + check;
-  return must(NESTPROF_SOURCE_DIR "/tests", "set -o pipefail; " + facts + " | " + judge);
+  std::istringstream lines(
+      must(NESTPROF_SOURCE_DIR "/tests", "set -o pipefail; " + facts + " | " + judge));
+  std::vector<std::string> each;
+  for (std::string line; std::getline(lines, line);) {
+    if (each.empty() || line == "PASS" || line == "FAIL") each.emplace_back();
+    each.back() += line + "\n";
+  }
+  return each;
 }
 
 struct Fault {
@@ -25,14 +35,15 @@ struct Fault {
   std::string complaint;
 };
 
+// The right facts pass; no facts at all fail, and so does each fault.
 void expect_judged(const std::string& check, const std::vector<Fault>& faults) {
-  EXPECT_THAT(verdict(check), StartsWith("PASS\n"));
-  EXPECT_THAT(verdict(check, "{}"), StartsWith("FAIL\n"));
+  std::string changes = "., {}";
+  std::vector<testing::Matcher<std::string>> expected{StartsWith("PASS\n"), StartsWith("FAIL\n")};
   for (const Fault& fault : faults) {
-    EXPECT_THAT(verdict(check, fault.change),
-                AllOf(StartsWith("FAIL\n"), HasSubstr("WRONG  " + fault.complaint)))
-        << fault.change;
+    changes += ", (" + fault.change + ")";
+    expected.emplace_back(AllOf(StartsWith("FAIL\n"), HasSubstr("WRONG  " + fault.complaint)));
   }
+  EXPECT_THAT(verdicts(check, changes), ElementsAreArray(expected));
 }
 
 TEST(GpuJudges, TheCpuProductMustTakeWhatItsClockSays) {
@@ -71,10 +82,10 @@ TEST(GpuJudges, RangesMustLastAsLongAsTheHostsClockSays) {
 TEST(GpuJudges, ManagedMemoryMustNeverReadAsNothingMoved) {
   expect_judged("managed", {{".transfers = []", "no migration was measured"},
                             {"del(.transfers[1])", "migrated device_to_host bytes null"}});
-  EXPECT_THAT(verdict("managed",
-                      ".transfers = [] | .report = \"The migrations of managed memory could not "
-                      "be measured.\""),
-              StartsWith("PASS\n"));
+  EXPECT_THAT(verdicts("managed",
+                       ".transfers = [] | .report = \"The migrations of managed memory could not "
+                       "be measured.\""),
+              ElementsAre(StartsWith("PASS\n")));
 }
 
 TEST(GpuJudges, AFailedCallMustBeCountedAndNamed) {
