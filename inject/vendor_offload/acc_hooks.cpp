@@ -11,10 +11,13 @@ namespace {
 
 using offload::Direction;
 
+std::atomic<Register> subscribed;
+
 // On the heap, because every thread of every process pays for our thread-local storage.
 constinit thread_local Phase* open_phase = nullptr;
 constinit thread_local int phase_depth = 0;
 constinit thread_local std::int64_t copy_start = 0;
+constinit thread_local const void* just_created = nullptr;
 
 void start_phase(Phase::Kind kind, const Event& event) {
   if (phase_depth++ > 0) return;
@@ -49,8 +52,13 @@ void on_data(const Event& event) {
   if (open_phase != nullptr) return tell(*open_phase, event);
 
   // A runtime routine's events may come without a start and an end around them.
-  const bool is_leaving = event.type == EventType::kDelete || event.type == EventType::kDownloadEnd;
-  Phase phase(is_leaving ? Phase::Kind::kExit : Phase::Kind::kEnter, event);
+  Phase::Kind kind = Phase::Kind::kExit;
+  if (event.type == EventType::kCreate) kind = Phase::Kind::kLoneCreate;
+  if (event.type == EventType::kUploadEnd) {
+    kind = event.host == just_created ? Phase::Kind::kAfterLoneCreate : Phase::Kind::kEnter;
+  }
+  just_created = event.type == EventType::kCreate ? event.host : nullptr;
+  Phase phase(kind, event);
   tell(phase, event);
 }
 
@@ -94,13 +102,21 @@ bool is_in_libgomp(Function function) {
   return sign != nullptr && dladdr(sign, &home) != 0 && home.dli_fbase == info.dli_fbase;
 }
 
-void subscribe(Register add) {
-  // A runtime calls us twice if we are both preloaded and in ACC_PROFLIB.
-  static std::atomic<Register> subscribed;
+// The preload is not enough where the program or an earlier preload has an acc_register_library of
+// its own. Only a vendor's runtime is told, and the user's own list stays as it is.
+[[gnu::constructor]] void offer_to_runtime() {
+  const KeepErrno keep;
   start_process();
-  if (!is_profiling() || add == nullptr || is_in_libgomp(add) || subscribed.exchange(add) == add) {
-    return;
+  if (!is_profiling()) return;
+  void* const routine = dlsym(RTLD_NEXT, "acc_get_num_devices");
+  dlerror();
+  Dl_info self{};
+  if (routine != nullptr && !is_in_libgomp(routine) && dladdr(&subscribed, &self) != 0) {
+    setenv("ACC_PROFLIB", self.dli_fname, 0);
   }
+}
+
+void subscribe(Register add) {
   using enum EventType;
   for (const EventType type :
        {kCreate, kDelete, kEnterDataStart, kEnterDataEnd, kExitDataStart, kExitDataEnd,
@@ -114,7 +130,12 @@ void subscribe(Register add) {
 // libgomp's events name nothing, and its entry points are wrapped instead.
 NESTPROF_EXPORT void acc_register_library(Register add, Register remove, void* lookup) {
   const KeepErrno keep;
-  subscribe(add);
+  start_process();
+  if (is_profiling() && add != nullptr && !is_in_libgomp(add)) {
+    // A runtime may find us twice: preloaded, and in ACC_PROFLIB.
+    if (subscribed.exchange(add) == add) return;
+    subscribe(add);
+  }
   // libgomp has a definition too, which ends the program.
   const auto users = next<acc_register_library>("acc_register_library");
   if (users != nullptr && !is_in_libgomp(users)) users(add, remove, lookup);

@@ -113,9 +113,9 @@ void Phase::open(Variable& variable, std::optional<Direction> direction) {
   variable.is_open = true;
   // A region's end may carry another line. It copies back what its opening directive created.
   const bool is_closing = kind_ == Kind::kExit && is_structured();
-  if (is_closing && variable.host.begin != 0) {
+  if ((is_closing || kind_ == Kind::kAfterLoneCreate) && variable.host.begin != 0) {
     const auto mapping = offload::find_mapping(mapping_key(variable.host));
-    if (mapping) variable.account = mapping->value.owner;
+    if (mapping) variable.account = mapping->owner;
     if (variable.account != nullptr) return;
   }
 
@@ -134,9 +134,9 @@ void Phase::open(Variable& variable, std::optional<Direction> direction) {
   if (!variable.is_new) return;
   variable.account->allocations.add(1);
   if (variable.host.begin == 0 || construct_ == Construct::kDeclare) return;
-  offload::add_mapping(
-      mapping_key(variable.host),
-      {.owner = variable.account, .live_bytes = static_cast<std::int64_t>(variable.host.bytes)});
+  offload::add_mapping({.range = mapping_key(variable.host),
+                        .owner = variable.account,
+                        .live_bytes = static_cast<std::int64_t>(variable.host.bytes)});
 }
 
 bool Phase::is_structured() const {
@@ -179,6 +179,7 @@ std::string_view Phase::clause(const Variable& variable, std::optional<Direction
     // Whether it is copied back shows only at the end, when the account has long been named.
     return uploads ? "copy or copyin (inferred)" : "copyout or create (inferred)";
   }
+  if (kind_ == Kind::kLoneCreate) return "copyin or create (inferred)";
   if (direction) return uploads ? "copyin (inferred)" : "copyout (inferred)";
   return variable.is_new ? "create (inferred)" : "delete (inferred)";
 }

@@ -25,7 +25,7 @@ class KeptText {
 // that is inferred from what happens to each variable.
 class Phase {
  public:
-  enum class Kind { kEnter, kExit, kUpdate };
+  enum class Kind { kEnter, kExit, kUpdate, kLoneCreate, kAfterLoneCreate };
 
   Phase(Kind kind, const Event& start);
   Phase(const Phase&) = delete;

@@ -7,7 +7,7 @@
 namespace nestprof::inject::offload {
 namespace {
 
-struct Opening {
+struct Opening : gomp::Range {
   Construct construct;
   const SourceIdent* ident;
   const void* site;
@@ -16,7 +16,9 @@ struct Opening {
 
 // By the array of bases, which is on the caller's stack. A `target enter data` stays here until
 // another directive uses that address.
-using Openings = RangeMap<Opening>;
+using Openings = gomp::RangeMap<Opening>;
+
+gomp::Range key_of(const MapList& list) { return Range{0, address_of(list.bases)}.key(); }
 
 // A region's end has the same types, except that `present` no longer applies.
 std::uint64_t fingerprint(const MapList& list) {
@@ -33,27 +35,26 @@ TargetDirective open_region(TargetDirective directive) {
   if (!is_profiling()) return directive;
   const KeepErrno keep;
   directive.construct = opening_construct(directive.list);
-  const Range key{0, address_of(directive.list.bases)};
-  const Opening opening{directive.construct, directive.ident, directive.site,
-                        fingerprint(directive.list)};
+  const Opening opening{key_of(directive.list), directive.construct, directive.ident,
+                        directive.site, fingerprint(directive.list)};
   const Locked<Openings> openings;
-  if (Openings::Entry* const stale = openings->find(key)) {
-    stale->value = opening;
-  } else {
-    openings->insert(key, opening);
-  }
+  openings->erase_overlapping(opening);
+  openings->insert(opening);
   return directive;
 }
 
 TargetDirective close_region(const TargetDirective& directive) {
   if (!is_profiling()) return directive;
   const KeepErrno keep;
-  const auto entry = Locked<Openings>()->take({0, address_of(directive.list.bases)});
-  if (!entry || entry->value.ident != directive.ident ||
-      entry->value.fingerprint != fingerprint(directive.list)) {
+  const Locked<Openings> openings;
+  Opening* const found = openings->find(key_of(directive.list));
+  if (found == nullptr) return directive;
+  const Opening opening = *found;
+  openings->erase(found);
+  if (opening.ident != directive.ident || opening.fingerprint != fingerprint(directive.list)) {
     return directive;
   }
-  return {entry->value.construct, directive.ident, entry->value.site, directive.list, true};
+  return {opening.construct, directive.ident, opening.site, directive.list, true};
 }
 
 }  // namespace nestprof::inject::offload

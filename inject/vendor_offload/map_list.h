@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "inject/vendor_offload/range_map.h"
+#include "inject/vendor_offload/range.h"
 
 // What Clang tells libomptarget about a directive.
 namespace nestprof::inject::offload {

@@ -4,7 +4,8 @@
 #include <string_view>
 
 #include "inject/accounts/data_clause.h"
-#include "inject/vendor_offload/range_map.h"
+#include "inject/gomp_offload/repeat_counter.h"
+#include "inject/vendor_offload/range.h"
 
 // Bookkeeping for runtimes that report their own allocations and copies. Any thread may call it.
 namespace nestprof::inject::offload {
@@ -19,27 +20,29 @@ struct Label {
   int line = 0;
   const void* site = nullptr;  // a return address, for want of a file
   int place = 0;
+  bool is_implicit = false;
 };
 
 // Null if the ledger is full.
 DataClause* open_account(const Label& label);
 
-enum class Direction { kToDevice, kToHost };
+using gomp::Direction;
 
 // A copy of a variable's elements. The space of `host` is the device's number, so that sending one
 // array to each of several devices is no repeat.
 void count_copy(DataClause& account, Direction direction, const Range& host);
 
 struct Mapping {
+  Range range;                  // by whichever address the runtime will name when it releases it
   DataClause* owner = nullptr;  // null if nobody is to blame should it stay
   Range counterpart;            // the same bytes on the other side
   std::int64_t live_bytes = 0;
 };
 
-// Device memory in use, by whichever address the runtime will name when it releases it.
-void add_mapping(const Range& range, const Mapping& mapping);
+// Device memory in use. A mapping is found by any range that overlaps its own.
+void add_mapping(const Mapping& mapping);
 void remove_mapping(const Range& range);
-std::optional<RangeMap<Mapping>::Entry> find_mapping(const Range& range);
+std::optional<Mapping> find_mapping(const Range& range);
 
 std::int64_t now_nanoseconds();
 

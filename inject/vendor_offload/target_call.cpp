@@ -34,7 +34,8 @@ DataClause* TargetCall::account(int entry) const {
                        .file = source.file,
                        .line = source.line,
                        .site = source.file.empty() ? directive_.site : nullptr,
-                       .place = entry});
+                       .place = entry,
+                       .is_implicit = directive_.list.is(entry, MapList::kImplicit)});
 }
 
 DataClause* TargetCall::charge(int entry, std::int64_t nanoseconds) {
@@ -88,9 +89,10 @@ void TargetCall::allocated(const Range& host, const Range& device, std::int64_t 
   const int entry = list.allocated({host.space, host.begin, host.bytes - padding});
   DataClause* const owner = charge(entry < 0 ? mapper_entry_ : entry, nanoseconds);
   if (owner != nullptr && entry >= 0) owner->allocations.add(1);
-  add_mapping(device, {owner,
-                       {host.space, host.begin - padding, host.bytes},
-                       static_cast<std::int64_t>(host.bytes - padding)});
+  add_mapping({device,
+               owner,
+               {host.space, host.begin - padding, host.bytes},
+               static_cast<std::int64_t>(host.bytes - padding)});
 }
 
 void TargetCall::copied(Direction direction, const Range& host, const Range& device,
@@ -106,8 +108,8 @@ void TargetCall::copied(Direction direction, const Range& host, const Range& dev
   if (entry < 0) {
     // A pointer's device value comes from a buffer of the runtime's, not from the mapped bytes.
     const auto mapping = find_mapping(device);
-    if (mapping && !mapping->value.counterpart.holds(host.begin)) {
-      entry = pointee_of(mapping->value.counterpart.begin + (device.begin - mapping->range.begin));
+    if (mapping && !mapping->counterpart.holds(host.begin)) {
+      entry = pointee_of(mapping->counterpart.begin + (device.begin - mapping->range.begin));
       DataClause* const owner = charge(entry < 0 ? last_charged_ : entry, nanoseconds);
       if (owner != nullptr) owner->bytes_overhead.add(static_cast<std::int64_t>(host.bytes));
       return;

@@ -29,7 +29,7 @@ void explain_silence() {
             "later, "
             "and before LLVM 19 the folder of libomp.so in LD_LIBRARY_PATH."
           : "The data table lacks the OpenMP target directives, because the runtime did not offer "
-            "OMPT. Unset OMP_TOOL, and link no other OMPT tool into the program.");
+            "OMPT. Unset OMP_TOOL, and link or preload no other OMPT tool.");
 }
 
 void on_target(int /*kind*/, Endpoint endpoint, int /*device*/, Data*, Data*, Data*, const void*) {
