@@ -23,7 +23,7 @@ inline constexpr std::size_t kResultWords = 1;
 
 #define NESTPROF_STUB(symbol, hook)                                            \
   asm(NESTPROF_ASM_FUNCTION(symbol, "endbr64\nlea " #hook "(%rip), %r11\njmp " \
-                                                          "nestprof_gomp_enter"))
+                                    "nestprof_gomp_enter"))
 
 #else
 

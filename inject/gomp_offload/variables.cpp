@@ -9,7 +9,8 @@ namespace {
 
 using enum MapKind;
 
-// OpenACC passes even scalars by address. The widest is a complex double.
+// OpenMP passes floating-point scalars by address. The widest is a complex double. OpenACC passes
+// every scalar as `copyin`, and only the source tells those from the ones that the user wrote.
 constexpr std::size_t kWidestScalar = 16;
 
 bool is_clause(const Item& item) {

@@ -1,0 +1,34 @@
+# Real GCC builds these for the real libgomp, whose nvptx plug-in gets the stand-in driver.
+add_custom_target(gomp_offload_programs)
+
+# offload_program(NAME COMPILER SOURCE flag...)
+function(offload_program name compiler source)
+  find_program(path_of_${compiler} ${compiler} REQUIRED)
+  add_custom_command(OUTPUT ${name}
+    COMMAND ${path_of_${compiler}} -O2 -g ${CMAKE_CURRENT_SOURCE_DIR}/programs/${source} ${ARGN} -o ${name}
+    DEPENDS programs/${source} VERBATIM)
+  add_custom_target(gomp_offload_${name} DEPENDS ${name})
+  add_dependencies(gomp_offload_programs gomp_offload_${name})
+endfunction()
+
+# CUDA 13's ptxas, which GCC runs if it finds it, rejects the default of sm_35.
+set(gpu -foffload=nvptx-none -foffload-options=nvptx-none=-misa=sm_80 -no-pie)
+set(host -foffload=disable)
+foreach(build IN ITEMS gpu host)
+  # Each build writes its Fortran module to a folder of its own.
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/modules_${build})
+  offload_program(clauses_c_${build} gcc clauses.c -fopenacc ${${build}})
+  offload_program(clauses_f90_${build} gfortran clauses.f90 -fopenacc -Jmodules_${build} ${${build}})
+  offload_program(target_${build} gcc target.c -fopenmp ${${build}})
+  offload_program(threads_${build} gcc threads.c -fopenacc -pthread ${${build}})
+endforeach()
+offload_program(shuffle_openacc gcc shuffle.c -fopenacc ${gpu})
+offload_program(shuffle_openmp gcc shuffle.c -fopenmp ${gpu})
+offload_program(libclauses.so gcc clauses.c -fopenacc -shared -fPIC ${host})
+offload_program(load_privately gcc load_privately.c -ldl)
+offload_program(libother_runtime.so gcc other_runtime.c -shared -fPIC)
+offload_program(other_runtime gcc other_runtime.c -DPROGRAM -L. -lother_runtime)
+add_dependencies(gomp_offload_other_runtime gomp_offload_libother_runtime.so)
+
+nestprof_test(gomp_offload_e2e_test SOURCES data_table_test.cpp LIBRARIES nestprof_job
+  NEEDS gomp_offload_programs cuda_driver_double)

@@ -1,0 +1,263 @@
+#include <fmt/core.h>
+
+#include <ostream>
+#include <sstream>
+
+#include "tests/e2e/job.h"
+
+namespace nestprof::test {
+namespace {
+
+using testing::Each;
+using testing::IsEmpty;
+using testing::UnorderedElementsAreArray;
+
+constexpr long kArray = 80'000;
+constexpr long kHalf = kArray / 2;
+constexpr long kDescriptor = 64;
+constexpr long kPointer = 8;
+
+struct Row {
+  std::string marker;  // ends the directive's line
+  std::string directive;
+  std::string clause;
+  std::string variable;
+  long calls;
+  long requested;
+  long to_device;
+  long to_host;
+  long overhead = 0;
+};
+
+const std::vector<Row> kRowsOfC = {
+    {"outer", "data", "copyin", "a", 1, kArray, kArray, 0},
+    {"outer", "data", "copyout", "b", 1, kArray, 0, kArray},
+    {"outer", "data", "create", "c", 1, kArray, 0, 0},
+    {"inside", "parallel loop", "copy", "a", 3, 3 * kArray, 0, 0},
+    {"inside", "parallel loop", "present", "b", 3, 3 * kArray, 0, 0},
+    {"section", "update", "self", "b", 1, kHalf, 0, kHalf},
+    {"address", "host_data", "use_device", "c", 1, 0, 0, 0},
+    {"implicit", "parallel loop", "copy", "b", 4, 4 * kArray, 4 * kArray, 4 * kArray},
+    {"first", "enter data", "copyin", "a", 1, kArray, kArray, 0},
+    {"second", "enter data", "copyin", "a", 1, kArray, 0, 0},
+    {"third", "enter data", "create", "a", 1, kArray, 0, 0},
+    {"early", "exit data", "copyout", "a", 1, kArray, 0, 0},
+    {"final", "exit data", "copyout", "a", 1, kArray, 0, kArray},
+    {"absent", "update", "self", "a", 1, kArray, 0, 0},
+    {"declared", "data", "copy", "alias", 1, kArray, 0, 0},
+    {"refresh", "update", "device", "alias", 1, kArray, kArray, 0},
+    {"struct", "enter data", "copyin", "mesh", 1, 16, 16, 0},
+    {"member", "enter data", "copyin", "mesh.volume", 1, kArray, kArray, 0, kPointer},
+    {"detached", "exit data", "copyout", "mesh.volume", 1, kArray, 0, kArray, kPointer},
+    {"gone", "exit data", "delete", "mesh", 1, 16, 0, 0},
+    {"queued", "enter data", "copyin", "c", 1, kArray, kArray, 0},
+    {"tags", "parallel loop", "present", "c", 1, kArray, 0, 0},
+    {"waits", "exit data", "copyout", "c", 1, kArray, 0, kArray},
+    {"copyin", "acc_copyin", "copyin", "a", 1, kArray, kArray, 0},
+    {"half", "acc_update_self", "self", "a", 1, kHalf, 0, kHalf},
+    {"copyout", "acc_copyout", "copyout", "a", 1, kArray, 0, kArray},
+    {"leak", "acc_create", "create", "b", 1, kArray, 0, 0},
+};
+
+const std::vector<Row> kRowsOfFortran = {
+    {"region", "data", "copy", "heat", 1, kArray, kArray, kArray, kDescriptor + kPointer},
+    {"inside", "parallel loop", "present", "heat", 1, kArray, 0, 0},
+    {"section", "update", "self", "heat", 1, kHalf, 0, kHalf},
+    {"parent", "enter data", "copyin", "grid", 1, kDescriptor + 8, kDescriptor + 8, 0},
+    {"component", "enter data", "copyin", "grid%u", 1, kArray, kArray, 0, kPointer},
+    {"refresh", "update", "device", "grid%u", 1, kArray, kArray, 0, kPointer},
+    {"back", "exit data", "copyout", "grid%u", 1, kArray, 0, kArray, kPointer},
+    {"gone", "exit data", "delete", "grid", 1, kDescriptor + 8, 0, 0},
+    {"dummy", "parallel loop", "copy", "values", 1, kArray, kArray, kArray, kPointer},
+    {"whole", "acc_copyin", "copyin", "fixed", 1, kArray, kArray, 0},
+    {"length", "acc_update_self", "self", "fixed", 1, kHalf, 0, kHalf},
+    {"delete", "acc_delete", "delete", "fixed", 1, kArray, 0, 0},
+};
+
+const std::vector<Row> kRowsOfTarget = {
+    {"region", "target data", "map(to)", "a", 1, kArray, kArray, 0},
+    {"region", "target data", "map(from)", "b", 1, kArray, 0, kArray},
+    {"implicit", "target", "map(tofrom)", "a", 3, 3 * kArray, 0, 0},
+    {"implicit", "target", "map(tofrom)", "b", 3, 3 * kArray, 0, 0},
+    {"always", "target", "map(always, tofrom)", "a", 1, kHalf, kHalf, kHalf},
+    {"update", "target update", "from", "b", 1, kArray, 0, kArray},
+    {"absent", "target update", "to", "a", 1, kArray, 0, 0},
+    {"first", "target enter data", "map(to)", "a", 1, kArray, kArray, 0},
+    {"second", "target enter data", "map(to)", "a", 1, kArray, 0, 0},
+    {"early", "target exit data", "map(from)", "a", 1, kArray, 0, 0},
+    {"last", "target exit data", "map(from)", "a", 1, kArray, 0, kArray},
+    {"members", "target enter data", "map(to)", "pair.left", 1, kArray, kArray, 0},
+    {"members", "target enter data", "map(to)", "pair.right", 1, kArray, kArray, 0},
+    {"delete", "target exit data", "map(delete)", "pair.left", 1, kArray, 0, 0},
+    {"sibling", "target update", "from", "pair.right", 1, kArray, 0, 0},
+};
+
+const std::vector<Row> kRowsOfThreads = {
+    {"once", "data", "copyin", "shared", 1, kArray, kArray, 0},
+    {"own", "data", "copy", "mine", 200, 200 * kArray, 200 * kArray, 200 * kArray},
+    {"shared", "parallel loop", "copyin", "shared", 200, 200 * kArray, 0, 0},
+    {"shared", "parallel loop", "present", "mine", 200, 200 * kArray, 0, 0},
+};
+
+std::string line_of(const std::string& source, const std::string& marker) {
+  return marked_line("../e2e/gomp_offload/programs/" + source,
+                     (source.ends_with(".c") ? "// " : "! ") + marker);
+}
+
+// Sums of what the stand-in driver was asked to do.
+struct DriverLog {
+  double to_device = 0;
+  double large_to_device = 0;  // in copies that libgomp does not merge with others
+  double to_host = 0;
+  double kernel_arguments = 0;
+};
+
+class GccOffload : public Job {
+ protected:
+  // Returns what the program printed. `gpus` of the stand-in are there for it.
+  std::string profile(const std::string& command, int gpus) const {
+    return must(
+        fmt::format("export PATH={0}/e2e/gomp_offload:$PATH\n"
+                    "export LD_LIBRARY_PATH={0}/e2e/gomp_offload:{0}/doubles/libcuda\n"
+                    "export CUDA_DOUBLE_DEVICES={1} CUDA_DOUBLE_LOG=driver.log\n"
+                    "touch driver.log\n"
+                    "nestprof run -o job.db -- {2} 2>errors || {{ cat errors >&2; exit 1; }}",
+                    NESTPROF_BUILD_DIR "/tests", gpus, command));
+  }
+
+  // Without the scalars that the compiler chose to copy for a kernel.
+  JsonTable data_rows() const {
+    JsonTable rows = table("data");
+    std::erase_if(rows, [](const JsonRow& row) {
+      return row.text("implicit") == "true" &&
+             row.number("bytes_requested") <= kPointer * row.number("calls");
+    });
+    return rows;
+  }
+
+  DriverLog driver_log() const {
+    DriverLog log;
+    std::istringstream lines(must("cat driver.log"));
+    std::string event;
+    for (double bytes = 0; lines >> event >> bytes;) {
+      if (event == "to_device") log.to_device += bytes;
+      if (event == "to_device" && bytes > 32 * 1024) log.large_to_device += bytes;
+      if (event == "to_host") log.to_host += bytes;
+      if (event == "launch") log.kernel_arguments += bytes;
+    }
+    return log;
+  }
+
+  static void expect_rows(const JsonTable& data, const std::string& source,
+                          const std::vector<Row>& rows) {
+    std::vector<std::string> expected;
+    expected.reserve(rows.size());
+    for (const Row& row : rows) {
+      expected.push_back(fmt::format("{} {} {} {} {} {} {} {} {} ", line_of(source, row.marker),
+                                     row.directive, row.clause, row.variable, row.calls,
+                                     row.requested, row.to_device, row.to_host, row.overhead));
+    }
+    std::vector<std::string> found;
+    for (const JsonRow& row : data) {
+      std::string& text = found.emplace_back();
+      for (const char* key : {"line", "directive", "clause", "variable", "calls", "bytes_requested",
+                              "bytes_to_device", "bytes_to_host", "bytes_overhead"}) {
+        text += row.text(key) + " ";
+      }
+    }
+    EXPECT_THAT(found, UnorderedElementsAreArray(expected));
+    EXPECT_THAT(column(data, "file"), Each(testing::EndsWith(source)));
+  }
+};
+
+struct Program {
+  std::string name;
+  std::string source;
+  std::string output;
+  const std::vector<Row>* rows;
+
+  // For kernels, beside the rows: their scalars, and with OpenMP a word for each variable.
+  double other_bytes_to_device;
+  double other_bytes_to_host;
+
+  friend void PrintTo(const Program& program, std::ostream* out) { *out << program.name; }
+};
+
+class GccProgram : public GccOffload, public testing::WithParamInterface<Program> {};
+
+TEST_P(GccProgram, MovesTheBytesWorkedOutByHandAndTheDriverAgrees) {
+  const Program& program = GetParam();
+  EXPECT_EQ(profile(program.name + "_gpu", 1), program.output);
+  const JsonTable data = data_rows();
+  expect_rows(data, program.source, *program.rows);
+  EXPECT_THAT(column(data, "simulated"), Each("false"));
+
+  const DriverLog log = driver_log();
+  EXPECT_EQ(sum(data, "bytes_to_host"), log.to_host - program.other_bytes_to_host);
+  EXPECT_EQ(sum(data, "bytes_to_device") + sum(data, "bytes_overhead"),
+            log.to_device - log.kernel_arguments - program.other_bytes_to_device);
+}
+
+TEST_P(GccProgram, BuiltForTheHostGivesTheSameBytesAsSimulated) {
+  const Program& program = GetParam();
+  EXPECT_EQ(profile(program.name + "_host", 0), program.output);
+  const JsonTable data = data_rows();
+  expect_rows(data, program.source, *program.rows);
+  EXPECT_THAT(column(data, "simulated"), Each("true"));
+  EXPECT_THAT(column(data, "time"), Each("null"));
+  EXPECT_EQ(driver_log().to_device, 0);
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    , GccProgram,
+    testing::Values(Program{"clauses_c", "clauses.c", "16 7 1\n", &kRowsOfC, 3 * (4 + 4), 3 * 4},
+                    Program{"clauses_f90", "clauses.f90", "4.0 3.0\n", &kRowsOfFortran, 2 * 8, 0},
+                    Program{"target", "target.c", "5 12\n", &kRowsOfTarget, 3 * 3 * 8 + 8, 0},
+                    Program{"threads", "threads.c", "", &kRowsOfThreads, 0, 0}),
+    [](const auto& instance) { return instance.param.name; });
+
+TEST_F(GccOffload, RandomDirectivesOnTwoDevicesMoveWhatTheDriverSaw) {
+  for (const char* command : {"shuffle_openacc", "shuffle_openmp"}) {
+    SCOPED_TRACE(command);
+    must("rm -f job.db driver.log");
+    profile(command, 2);
+    const JsonTable data = data_rows();
+    const DriverLog log = driver_log();
+    EXPECT_GT(log.to_host, 100 * kArray);
+    EXPECT_EQ(sum(data, "bytes_to_host"), log.to_host);
+    EXPECT_EQ(sum(data, "bytes_to_device"), log.large_to_device);
+  }
+}
+
+TEST_F(GccOffload, ALibgompThatWasLoadedPrivatelyIsFollowedToo) {
+  EXPECT_EQ(profile("load_privately libclauses.so", 0), "16 7 1\n");
+  expect_rows(data_rows(), "clauses.c", kRowsOfC);
+}
+
+TEST_F(GccOffload, AnotherVendorsRoutinePassesThroughUncounted) {
+  profile("other_runtime", 0);
+  EXPECT_THAT(data_rows(), IsEmpty());
+}
+
+TEST_F(GccOffload, OnlyDataHandlingThatTheHostWaitedForHasATime) {
+  profile("clauses_c_gpu", 1);
+  const JsonTable data = data_rows();
+  const auto time_at = [&](const std::string& marker) {
+    return where(data, "line", line_of("clauses.c", marker)).at(0).text("time");
+  };
+  EXPECT_GT(std::stod(time_at("first")), 0);
+  EXPECT_EQ(time_at("implicit"), "null");
+  EXPECT_EQ(time_at("queued"), "null");
+}
+
+TEST_F(GccOffload, RepeatedCopiesAndLeaksBecomeFindings) {
+  profile("clauses_c_gpu", 1);
+  const JsonTable findings = table("findings");
+  EXPECT_THAT(column(where(findings, "kind", "repeated-transfer"), "line"),
+              testing::ElementsAre(line_of("clauses.c", "implicit")));
+  EXPECT_THAT(column(where(findings, "kind", "never-released"), "line"),
+              testing::ElementsAre(line_of("clauses.c", "leak")));
+}
+
+}  // namespace
+}  // namespace nestprof::test
