@@ -5,9 +5,10 @@ nestprof_library(nestprof_binary
   SOURCES
     ballots.cpp
     binary.cpp callees.cpp code_map.cpp loop_details.cpp loop_origins.cpp names.cpp outlined.cpp
-    problems.cpp
+    problems.cpp variables.cpp
     aarch64/decoder.cpp aarch64/work.cpp
-    dwarf/checksums.cpp dwarf/debug_info.cpp dwarf/unit.cpp
+    dwarf/captures.cpp dwarf/checksums.cpp dwarf/debug_info.cpp dwarf/globals.cpp dwarf/places.cpp
+    dwarf/types.cpp dwarf/unit.cpp
     elf/debug_file.cpp elf/elf_file.cpp elf/unwind_table.cpp
     flow/decode.cpp flow/flow_graph.cpp flow/jump_tables.cpp flow/loop_nest.cpp
     source/c_loops.cpp source/c_tokens.cpp source/fortran_arrays.cpp source/fortran_lines.cpp

@@ -10,6 +10,7 @@
 #include "aggregate/binary/outlined.h"
 #include "aggregate/binary/problems.h"
 #include "aggregate/binary/text.h"
+#include "aggregate/binary/variables.h"
 
 namespace nestprof::binary {
 namespace {
@@ -65,6 +66,7 @@ class Binary::Impl {
         debug(debug_elf()),
         callees(elf, map),
         outlined(elf, map, debug),
+        variables(elf, debug_elf(), debug),
         sources(std::move(source_map), time_built(elf, installed)) {
     gaps.no_debug_info = debug.empty();
     gaps.zstd = debug.empty() && has_zstd_sections(debug_elf());
@@ -129,6 +131,7 @@ class Binary::Impl {
   DebugInfo debug;
   Callees callees;
   OutlinedBodies outlined;
+  Variables variables;
   SourceFiles sources;
   Gaps gaps;
   std::unordered_map<Address, Function> functions;
@@ -234,6 +237,8 @@ const std::vector<std::string>* Binary::source_text(const std::string& file) {
   const SourceFile& source = impl_->sources.need(known != nullptr ? *known : FileName{file});
   return source.usable() ? &source.lines : nullptr;
 }
+
+Variables& Binary::variables() { return impl_->variables; }
 
 std::vector<std::string> Binary::problems() const {
   return describe_problems(impl_->installed, impl_->gaps, read_comments(impl_->elf),

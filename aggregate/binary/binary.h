@@ -10,6 +10,8 @@
 
 namespace nestprof::binary {
 
+class Variables;
+
 struct AddressRange {
   Address begin;
   Address end;  // one past the last byte
@@ -103,6 +105,8 @@ class Binary {
 
   // The lines of a source file, without their ends. Null unless it is the one that was compiled.
   const std::vector<std::string>* source_text(const std::string& file);
+
+  Variables& variables();
 
   // What limited the analyses so far (no debug information, a source edited or missing), each as
   // a sentence or two that name the file, the cause and the remedy.

@@ -1,2 +1,3 @@
-target_sources(nestprof_merge PRIVATE import.cpp)
+target_sources(nestprof_merge PRIVATE
+  components.cpp directive.cpp directive_text.cpp import.cpp matching.cpp naming.cpp)
 target_sources(nestprof_tables PRIVATE findings.cpp rows.cpp table.cpp topic.cpp)

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "aggregate/binary/text.h"
+#include "aggregate/data/directive.h"
 #include "aggregate/tables/wording.h"
 
 namespace nestprof::aggregate::data {
@@ -12,7 +13,6 @@ using binary::contains;
 
 // docs/data-clauses.md gives the reasons for these. Each holds for one process.
 constexpr std::int64_t kRepeats = 3;
-constexpr std::int64_t kLargestScalar = 16;
 constexpr double kCostlyUpdates = 0.1;  // of the elapsed time
 constexpr std::int64_t kTinyBytes = 1024;
 constexpr std::int64_t kManyCopies = 100;
@@ -116,15 +116,16 @@ class Judge {
   // Whether it frees what it allocated before it runs again.
   bool is_region() const {
     const std::string& directive = subject_.directive;
-    return !directive.empty() && !contains(directive, "enter") && !contains(directive, "_");
+    return is_compute(directive) || directive == "data" || directive == "target data";
   }
 
   // A reduction's result, or a scalar that the compiler copies for a kernel, cannot be hoisted.
+  // Where the clause is unknown, a scalar that comes back from a kernel is taken for one.
   bool is_passed_by_value(const Share& share) const {
     if (binary::is_one_of(subject_.clause, {"reduction", "firstprivate"})) return true;
-    const bool is_scalar =
-        share.bytes_requested && ratio(share.bytes_requested, share.calls) <= kLargestScalar;
-    return is_scalar && row_.implicit.value_or(false);
+    if (!is_compute(subject_.directive) || share.bytes_moved() <= 0) return false;
+    return ratio(share.bytes_moved(), share.copies) <= kLargestScalar &&
+           row_.implicit.value_or(share.bytes_to_host > 0);
   }
 
   const Share& most(Count Share::*figure) const {

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "aggregate/data/directive.h"
 #include "aggregate/data/naming.h"
 #include "aggregate/merge/accounts.h"
 
@@ -8,18 +9,6 @@ namespace {
 
 using wire::DataClause;
 
-// `grid[i].cells[0:n]` is a section of `grid.cells`.
-std::string without_subscripts(std::string_view text) {
-  std::string name;
-  int depth = 0;
-  for (const char c : text) {
-    if (c == '[' || (c == '(' && (depth > 0 || !name.empty()))) ++depth;
-    if (depth == 0 && c != ' ') name += c;
-    if (depth > 0 && (c == ']' || c == ')')) --depth;
-  }
-  return name;
-}
-
 data::Mapped read(const Account& account) {
   const auto figures = account.as<DataClause>();
   const std::string_view written = account.text(DataClause::kVariable);
@@ -27,7 +16,7 @@ data::Mapped read(const Account& account) {
            .line = static_cast<int>(figures.line.value),
            .directive = std::string(account.text(DataClause::kDirective)),
            .clause = std::string(account.text(DataClause::kClause)),
-           .variable = without_subscripts(written),
+           .variable = data::without_subscripts(written),
            .section = std::string(written)},
           figures,
           account.row->variant};
@@ -41,16 +30,6 @@ std::string site_of(const Location* call) {
     return fmt::format("{}+{:#x}", call->module->name, call->address.value);
   }
   return fmt::format("{}+{:#x}", function->name, call->address - function->entry);
-}
-
-void complete(const Location& call, std::span<data::Mapped> variables) {
-  if (!call.module->binary) return;
-  const auto frames = call.module->binary->source_frames(call.address);
-  for (data::Mapped& variable : variables) {
-    if (frames.empty() || variable.label.line > 0) continue;
-    variable.label.file = frames.front().file;
-    variable.label.line = frames.front().line;
-  }
 }
 
 }  // namespace
@@ -70,7 +49,9 @@ void import_data_clauses(const db::Database& database, Code& code,
       "?, ?, ?, ?, ?)");
   for (auto& [key, variables] : by_call) {
     const auto& [process, call] = key;
-    if (call != nullptr) complete(*call, variables);
+    if (call != nullptr && call->module->binary) {
+      data::complete_labels(*call->module->binary, call->address, variables);
+    }
     for (const auto& [label, f, place] : variables) {
       insert.run(process, code.sources.file(label.file), label.line,
                  label.line > 0 ? "" : site_of(call), label.directive, label.clause,

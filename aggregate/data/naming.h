@@ -27,4 +27,8 @@ struct Mapped {
   std::int64_t place = 0;  // in the directive, from 0
 };
 
+// Adds what the binary and its source tell about the variables of the runtime call that ends at
+// `call`: the directive's line and, where the runtime left clues, the names. It may reorder them.
+void complete_labels(binary::Binary& binary, Address call, std::span<Mapped> variables);
+
 }  // namespace nestprof::aggregate::data

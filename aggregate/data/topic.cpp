@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "aggregate/data/directive.h"
 #include "aggregate/data/findings.h"
 #include "aggregate/data/table.h"
 #include "aggregate/tables/wording.h"
@@ -22,7 +23,11 @@ std::vector<Finding> findings(const Analysis& analysis, const Measured& measured
 std::vector<std::string> notices(const Analysis& analysis, const Measured& measured) {
   std::set<std::string> places;
   for (const data::DataRow& row : data::read_rows(analysis.profile, measured.run)) {
-    if (!row.subject.has_name()) places.insert(row.subject.place());
+    // gfortran copies its own temporaries, such as array bounds, and they have no names.
+    const bool is_temporary =
+        row.implicit == true &&
+        row.bytes_requested() <= row.sum(&data::Share::calls).value_or(0) * data::kLargestScalar;
+    if (!row.subject.has_name() && !is_temporary) places.insert(row.subject.place());
   }
   if (places.empty()) return {};
   places.erase("");

@@ -11,6 +11,7 @@ class DebugInfo {
   explicit DebugInfo(const ElfFile& elf);
 
   bool empty() const { return spans_.empty(); }
+  Dwarf* handle() const { return dwarf_.get(); }  // null without debug information
   const Unit* unit_at(Address address);
   const FileName* file_named(const std::string& path) const;  // among the units read so far
 

@@ -45,13 +45,13 @@ bool is_class(int tag) {
   return tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
 }
 
+}  // namespace
+
 bool is_fortran_language(int language) {
   return language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90 ||
          language == DW_LANG_Fortran95 || language == DW_LANG_Fortran03 ||
          language == DW_LANG_Fortran08;
 }
-
-}  // namespace
 
 std::string_view symbol_of(Dwarf_Die die) {
   for (const unsigned name : {DW_AT_linkage_name, DW_AT_MIPS_linkage_name}) {

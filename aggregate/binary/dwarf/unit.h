@@ -43,6 +43,7 @@ inline const Position* caller_of(const Position& position) {
   return inlined ? &position.scope->call : nullptr;
 }
 
+bool is_fortran_language(int language);
 std::string_view symbol_of(Dwarf_Die die);
 std::vector<AddressRange> ranges_of(Dwarf_Die die);
 

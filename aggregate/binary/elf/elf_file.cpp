@@ -148,6 +148,21 @@ std::vector<Symbol> ElfFile::function_symbols(unsigned table_type) const {
   return symbols;
 }
 
+std::string_view ElfFile::object_symbol_at(Address address) const {
+  for (const Section& table : sections_) {
+    if (table.header.sh_type != SHT_SYMTAB && table.header.sh_type != SHT_DYNSYM) continue;
+    Elf_Data* data = elf_getdata(table.handle, nullptr);
+    GElf_Sym symbol;
+    for (int i = 0; gelf_getsym(data, i, &symbol) != nullptr; ++i) {
+      if (GELF_ST_TYPE(symbol.st_info) == STT_OBJECT && symbol.st_shndx != SHN_UNDEF &&
+          address.value - symbol.st_value < symbol.st_size) {
+        return symbol_name(table, symbol);
+      }
+    }
+  }
+  return {};
+}
+
 void ElfFile::read_relocations(const Section& table) const {
   const std::size_t link = table.header.sh_link;  // counts the null section, which we leave out
   const Section* symbols = link >= 1 && link <= sections_.size() ? &sections_[link - 1] : nullptr;

@@ -64,6 +64,7 @@ class ElfFile {
 
   // From the table of that type, SHT_SYMTAB or SHT_DYNSYM.
   std::vector<Symbol> function_symbols(unsigned table_type) const;
+  std::string_view object_symbol_at(Address address) const;  // empty if it is in none
   const Relocation* relocation_at(Address pointer) const;
 
  private:
