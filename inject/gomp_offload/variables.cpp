@@ -1,6 +1,9 @@
 #include "inject/gomp_offload/variables.h"
 
-#include <cstring>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <optional>
 
 // GCC lists an allocatable as `data, descriptor, pointer`, an assumed-shape dummy as `data,
 // pointer`, and a component as `struct, room for the descriptor, ..., data, descriptor, attach`.
@@ -25,15 +28,24 @@ Item* nearest_row_before(std::span<Item> items, std::size_t index) {
   return nullptr;
 }
 
+// Through the kernel, since GCC leaves the addresses unset for a compute region that uses none.
+std::optional<std::uintptr_t> read_pointer(std::uintptr_t address) {
+  std::uintptr_t value = 0;
+  const iovec to = {&value, sizeof value};
+  const iovec from = {reinterpret_cast<void*>(address), sizeof value};
+  if (process_vm_readv(getpid(), &to, 1, &from, 1, 0) != sizeof value) return {};
+  return value;
+}
+
 // An attach clause of its own looks like a section's attachment, but points elsewhere.
 Item* section_behind(std::span<Item> items, std::size_t index) {
   const Item& pointer = items[index];
-  if (pointer.address == 0 || nearest_row_before(items, index) == nullptr) return nullptr;
-  std::uintptr_t target = 0;
-  std::memcpy(&target, reinterpret_cast<const void*>(pointer.address), sizeof target);
+  Item* nearest = nearest_row_before(items, index);
+  const auto target = nearest != nullptr ? read_pointer(pointer.address) : std::nullopt;
+  if (!target) return nearest;
   while (index-- > 0) {
     Item& item = items[index];
-    if (item.is_elements() && item.address == target + pointer.size) return &item;
+    if (item.is_elements() && item.address == *target + pointer.size) return &item;
   }
   return nullptr;
 }

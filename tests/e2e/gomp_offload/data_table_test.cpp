@@ -239,6 +239,19 @@ TEST_F(GccOffload, AnotherVendorsRoutinePassesThroughUncounted) {
   EXPECT_THAT(data_rows(), IsEmpty());
 }
 
+TEST_F(GccOffload, AFortranDescriptorIsOverheadOfItsArrayInTargetDirectivesToo) {
+  profile("target_f90", 1);
+  constexpr long kOverhead = kDescriptor + kPointer;
+  const JsonTable data = data_rows();
+  expect_rows(
+      data, "target.f90",
+      {{"enter", "target enter data", "map(to)", "heat", 1, kArray, kArray, 0, kOverhead},
+       {"kernel", "target", "map(always, tofrom)", "heat", 1, kArray, kArray, kArray, kOverhead},
+       {"exit", "target exit data", "map(from)", "heat", 1, kArray, 0, kArray}});
+  constexpr long kAddressTable = 3 * kPointer;
+  EXPECT_EQ(driver_log().to_device, 2 * (kArray + kOverhead) + kAddressTable);
+}
+
 TEST_F(GccOffload, OnlyDataHandlingThatTheHostWaitedForHasATime) {
   profile("clauses_c_gpu", 1);
   const JsonTable data = data_rows();
