@@ -9,15 +9,20 @@ namespace {
 
 using wire::DataClause;
 
+// After the file come the line and, if the runtime says that the compiler added the clause, a mark.
+constexpr std::size_t kImplicitText = DataClause::kFile + 2;
+
 data::Mapped read(const Account& account) {
   const auto figures = account.as<DataClause>();
   const std::string_view written = account.text(DataClause::kVariable);
+  const bool is_implicit = !account.text(kImplicitText).empty();
   return {{.file = std::string(account.text(DataClause::kFile)),
            .line = static_cast<int>(figures.line.value),
            .directive = std::string(account.text(DataClause::kDirective)),
            .clause = std::string(account.text(DataClause::kClause)),
            .variable = data::without_subscripts(written),
-           .section = std::string(written)},
+           .section = std::string(written),
+           .implicit = is_implicit ? std::optional(true) : std::nullopt},
           figures,
           account.row->variant};
 }

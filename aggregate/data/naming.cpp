@@ -88,6 +88,7 @@ class Inquiry {
 };
 
 void name_by_evidence(const Evidence& evidence, Label& label) {
+  if (!label.variable.empty()) return;
   if (!evidence.captured.empty()) {
     label.variable = evidence.captured;
   } else if (evidence.aliases.size() == 1) {
@@ -157,6 +158,8 @@ void complete_labels(binary::Binary& binary, Address call, std::span<Mapped> var
     name_by_evidence(evidence.back(), variable.label);
   }
 
+  // Only libgomp's hooks record registers, and the order of clauses is known only for GCC.
+  if (variables.front().figures.clues.known_registers.value == 0) return;
   const std::vector<std::string>* lines = binary.source_text(source.file);
   if (lines == nullptr || source.line > std::ssize(*lines)) return;
   const bool fortran = binary.variables().is_fortran(call);

@@ -123,13 +123,13 @@ Table make_table(std::string title, const std::vector<RunRows>& runs) {
       several_ranks |= row.shares.size() > 1;
     }
   }
-  if (simulated && !real) title += " (simulated)";
   std::vector<Field<DataRow>> fields = subject_fields(simulated && real);
   for (Field<DataRow>& field : figure_fields()) {
     const std::string& key = field.column.key;
     const bool says_nothing =
         key == "time" ? !real : !several_ranks && key.find("rank") != std::string::npos;
     if (says_nothing) field.column.shown = kData;
+    if (simulated && !real && key.starts_with("bytes_to_")) field.column.title += " (simulated)";
     fields.push_back(std::move(field));
   }
 

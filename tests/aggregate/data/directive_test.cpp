@@ -1,0 +1,44 @@
+#include "aggregate/data/directive.h"
+
+#include <gmock/gmock.h>
+
+namespace nestprof::aggregate::data {
+namespace {
+
+using testing::ElementsAre;
+using testing::FieldsAre;
+
+TEST(Directive, KeepsOnlyTheClausesThatListData) {
+  const Directive read = parse_directive(
+      "parallel loop gang if(a(1) > 0) self(small), pcopyin(readonly: s.p[f(1, 2) : n], ns::x)",
+      false);
+  EXPECT_EQ(read.name, "parallel loop");
+  EXPECT_THAT(read.items, ElementsAre(FieldsAre("pcopyin", "s.p[f(1,2):n]", "s.p"),
+                                      FieldsAre("pcopyin", "ns::x", "ns::x")));
+}
+
+TEST(Directive, TakesOpenMpsDeviceClauseForNoData) {
+  EXPECT_THAT(parse_directive("TARGET DEVICE(1) MAP(ALWAYS, TO: G(I)%X(1:N)) MAP(/B/)", true).items,
+              ElementsAre(FieldsAre("map(always, to)", "G(I)%X(1:N)", "g%x"),
+                          FieldsAre("map(tofrom)", "/B/", "")));
+}
+
+TEST(Directive, ReadsUnbalancedTextToItsEnd) {
+  EXPECT_EQ(parse_directive("data ) copy(a[0:, ((", false).items.size(), 1);
+}
+
+TEST(Directive, NamesARoutinesArgumentOnlyIfItIsAVariable) {
+  EXPECT_EQ(routine_argument("  acc_copyin(&s->p[2], n);", false).value_or(Item{}).name, "s->p");
+  EXPECT_EQ(routine_argument("CALL ACC_CREATE (A)", true).value_or(Item{}).name, "a");
+  EXPECT_FALSE(routine_argument("acc_copyin(a + offset, n);", false));
+  EXPECT_FALSE(routine_argument("acc_copyin(a, n); acc_copyin(b, n);", false));
+}
+
+TEST(Directive, FindsTheOwnerOfAComponent) {
+  EXPECT_EQ(owner_of("g(i%j)%f%x(1:n-1)", 2), "g(i%j)");
+  EXPECT_EQ(owner_of("a->b[i-1].c[0:n]", 1), "a->b[i-1]");
+  EXPECT_EQ(owner_of("x[0:n]", 1), "this");
+}
+
+}  // namespace
+}  // namespace nestprof::aggregate::data
