@@ -48,11 +48,15 @@ class Fitter {
  public:
   Fitter(const Written& written, const std::vector<Evidence>& variables,
          const std::vector<Match>& matches)
-      : variables_(variables), matches_(matches), items_(written.directive.items) {
+      : variables_(variables),
+        matches_(matches),
+        items_(written.directive.items),
+        order_(in_runtime_order(written)) {
     for (const Item& item : items_) effects_.push_back(effect_of(item.clause));
   }
 
-  // A variable for each part, or none. Several structs may fit, and then the first is meant.
+  // A variable for each part, or none. Structs of one type fit alike, and so may the end of one
+  // with the start of the next.
   Indices best_fit(const Family& family) const {
     std::set<std::uint64_t> bases;
     for (const Part& part : family.parts) {
@@ -63,12 +67,14 @@ class Fitter {
         if (variable.holder) bases.insert(*variable.holder - part.extent->offset);
       }
     }
-    Indices best;
+    std::vector<Indices> choices;
     for (const std::uint64_t base : bases) {
-      const Indices found = fit(family, base);
-      if (!found.empty() && (best.empty() || sorted(found) < sorted(best))) best = found;
+      if (Indices found = fit(family, base); !found.empty()) choices.push_back(std::move(found));
     }
-    return best;
+    if (choices.size() > 1) {
+      std::erase_if(choices, [&](const Indices& found) { return !starts_in_place(family, found); });
+    }
+    return choices.empty() ? Indices{} : std::ranges::min(choices, {}, sorted);
   }
 
  private:
@@ -77,13 +83,28 @@ class Fitter {
     return indices;
   }
 
+  // Whether as many unpaired variables come before it as the directive names before it.
+  bool starts_in_place(const Family& family, const Indices& found) const {
+    const std::size_t first = family.parts.front().item;
+    std::ptrdiff_t surplus = 0;
+    for (std::size_t k = 0; order_[k] != first; ++k) {
+      const bool is_paired = std::ranges::count(matches_, &items_[order_[k]], &Match::item) > 0;
+      if (!is_paired && effects_[order_[k]] == effects_[first]) --surplus;
+    }
+    for (std::size_t v = 0; v < std::ranges::min(found); ++v) {
+      if (matches_[v].item == nullptr && variables_[v].effect == effects_[first]) ++surplus;
+    }
+    return surplus == 0;
+  }
+
   bool fits(std::size_t v, const Part& part, std::uint64_t base) const {
     const Evidence& variable = variables_[v];
     if (!part.extent) return false;
     const bool is_held = part.extent->steps > 0 && variable.holder == base + part.extent->offset;
-    return (is_held || part.extent->contains(variable.data - base)) &&
-           matches_[v].item == nullptr && variable.effect == effects_[part.item] &&
-           !is_another(variable, items_[part.item]);
+    // A kernel's implicit pointer to the struct has no length, and is not its first member.
+    const bool lies_within = variable.bytes != 0 && part.extent->contains(variable.data - base);
+    return (is_held || lies_within) && matches_[v].item == nullptr &&
+           variable.effect == effects_[part.item] && !is_another(variable, items_[part.item]);
   }
 
   bool is_another(const Evidence& variable, const Item& item) const {
@@ -107,6 +128,7 @@ class Fitter {
   const std::vector<Evidence>& variables_;
   const std::vector<Match>& matches_;
   const std::vector<Item>& items_;
+  Indices order_;
   std::vector<std::string> effects_;
 };
 

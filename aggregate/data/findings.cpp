@@ -93,7 +93,7 @@ class Judge {
   // A region that is open at the exit was left by `exit` or `STOP`, which is no fault.
   std::optional<Finding> never_released() const {
     if (is_region() || contains(subject_.directive, "declare")) return std::nullopt;
-    DataRow ended{.shares = row_.shares};
+    DataRow ended = row_;
     std::erase_if(ended.shares, [](const Share& share) { return !share.exited; });
     const std::int64_t mappings = ended.sum(&Share::live_mappings).value_or(0);
     if (mappings <= 0) return std::nullopt;

@@ -10,9 +10,9 @@ static void well_written(double *a, double *b) {
 #pragma acc enter data create(b[0:kSize])
 #pragma acc data copy(a[0:kSize])
   for (int step = 0; step < kSteps; step++) {
-#pragma acc parallel loop reduction(max : residual)
+#pragma acc parallel loop reduction(max : residual) present(b[0:kSize])
     for (int i = 0; i < kSize; i++) residual = (b[i] = a[i]) > residual ? b[i] : residual;
-#pragma acc kernels
+#pragma acc kernels present(b[0:kSize])
     for (int i = 0; i < kSize; i++) a[i] = b[i] + step;
 #pragma acc update self(a[0:1])
   }
