@@ -17,6 +17,7 @@ def product_kernel($name):
   | exactly("\($name) calls"; $rows | total("calls"); 10),
     placed($name; $rows; "\($name)<<<"),
     exactly("\($name) registers"; $rows | only("registers"); $own["\($name)_registers"]),
+    exactly("\($name) shared bytes"; $rows | only("shared_memory"); $own["\($name)_shared_bytes"]),
     near("\($name) best seconds"; $rows | only("min_time"); $own["\($name)_best_seconds"];
          0.03; 20e-6),
     between("\($name) seconds"; $rows | total("time");
@@ -27,10 +28,12 @@ def product:
   | cpu_product,
     product_kernel("multiply_global", "multiply_shared"),
     exactly("launches"; .kernels | total("calls"); 20),
-    exactly("cudaLaunchKernel calls"; .api | matching("name"; "cudaLaunchKernel$") | total("calls"); 20),
+    exactly("cudaLaunchKernel calls"; .api | where("name"; "cudaLaunchKernel") | total("calls"); 20),
     exactly("cudaMemcpy calls"; .api | where("name"; "cudaMemcpy") | total("calls"); 4),
     exactly("cudaMalloc calls"; .api | where("name"; "cudaMalloc") | total("calls"); 3),
     copied("host_to_device", "device_to_host"; 2; 2 * $matrix),
+    exactly("host_to_device memory"; copies("host_to_device") | only("memory"); "pageable"),
+    exactly("device_to_host memory"; copies("device_to_host") | only("memory"); "pinned"),
     no_findings;
 
 def streams:
@@ -65,7 +68,7 @@ def managed:
     | between("migrated \($direction) bytes"; copies($direction) | total("bytes");
               .printed.bytes; 2 * .printed.bytes)
   else
-    claim(.report | test("managed memory"; "i");
+    claim(.report | test("used managed memory");
           "no migration was measured, which the report must say")
   end;
 

@@ -60,6 +60,7 @@ TEST(GpuJudges, TheProductMustHaveExactCountsAndTheTimesOfItsEvents) {
                             {".api[1].calls = 8", "cudaMemcpy calls 8, not 4"},
                             {".transfers[0].bytes += 1", "host_to_device bytes 8388609"},
                             {".findings = [{kind: \"tiny-copies\"}]", "findings"},
+                            {".transfers[2].memory = \"pageable\"", "device_to_host memory"},
                             {".findings = null", "findings null"}});
 }
 
@@ -83,8 +84,8 @@ TEST(GpuJudges, ManagedMemoryMustNeverReadAsNothingMoved) {
   expect_judged("managed", {{".transfers = []", "no migration was measured"},
                             {"del(.transfers[1])", "migrated device_to_host bytes null"}});
   EXPECT_THAT(verdicts("managed",
-                       ".transfers = [] | .report = \"The migrations of managed memory could not "
-                       "be measured.\""),
+                       ".transfers = [] | .report = \"1 process used managed memory, but CUPTI "
+                       "reported no migration.\""),
               ElementsAre(StartsWith("PASS\n")));
 }
 
