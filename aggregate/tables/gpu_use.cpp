@@ -1,14 +1,14 @@
 // How busy each GPU was, and what the host did while it stood idle.
 
-#include "aggregate/tables/gpu_use.h"
-
 #include <fmt/core.h>
 
 #include <map>
 #include <set>
 
+#include "aggregate/cuda/wait.h"
 #include "aggregate/tables/fields.h"
 #include "aggregate/tables/functions.h"
+#include "aggregate/tables/topic.h"
 #include "aggregate/tables/wording.h"
 
 namespace nestprof::aggregate {
@@ -205,18 +205,30 @@ std::vector<Finding> findings(const Analysis& analysis, const Measured& measured
            .gain = gain}};
 }
 
-}  // namespace
-
-std::optional<Duration> gpu_busy_time(const Analysis& analysis, const Run& run) {
+Value busiest_gpu_time(const Analysis& analysis, const Measured& measured) {
   std::optional<Duration> most;
-  for (const Gpu& gpu : gpus_of(analysis, run))
+  for (const Gpu& gpu : gpus_of(analysis, measured.run))
     most = std::max(most, std::optional(gpu.busy_time()));
-  return most;
+  return cell(most);
 }
+
+Value longest_wait(const Analysis& analysis, const Measured& measured) {
+  return cell(gpu_wait_time(analysis, measured));
+}
+
+}  // namespace
 
 const Topic& gpu_use_topic() {
   static const Topic topic{
-      {{"gpus", gpus_table}, {"gpu-idle", gpu_idle_table}}, add_to_overview, findings};
+      .tables = {{"gpus", gpus_table}, {"gpu-idle", gpu_idle_table}},
+      .add_to_overview = add_to_overview,
+      .findings = findings,
+      .figures = {{{"gpu_busy_time", "Busiest GPU (s)", "", kSeconds, kAlways,
+                    "How long the busiest GPU ran kernels or copies."},
+                   busiest_gpu_time},
+                  {{"gpu_wait_time", "Waiting for GPU (s)", "", kSeconds, kAlways,
+                    "How long the process that waited most was blocked in CUDA calls."},
+                   longest_wait}}};
   return topic;
 }
 

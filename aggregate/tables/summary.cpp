@@ -1,6 +1,7 @@
 #include "aggregate/tables/summary.h"
 
 #include "aggregate/tables/fields.h"
+#include "aggregate/tables/topic.h"
 
 namespace nestprof::aggregate {
 namespace {
@@ -102,7 +103,20 @@ Table summary_table(const Analysis& analysis) {
   for (const Measured& measured : analysis.runs) {
     table.add({.run = measured.run.number}, measured.run);
   }
-  return table.finish();
+  Table summary = table.finish();
+  for (const Topic* topic : topics()) {
+    for (const Topic::Figure& figure : topic->figures) {
+      bool is_known = false;
+      for (std::size_t index = 0; index < analysis.runs.size(); ++index) {
+        const Value& value =
+            summary.rows[index].cells.emplace_back(figure.get(analysis, analysis.runs[index]));
+        is_known |= !std::holds_alternative<std::monostate>(value);
+      }
+      summary.columns.push_back(figure.column);
+      if (!is_known) summary.columns.back().shown = kData;
+    }
+  }
+  return summary;
 }
 
 Table categories_table(const Analysis& analysis) {

@@ -37,6 +37,14 @@ struct Topic {
 
   // What is missing or doubtful, with cause and remedy.
   std::vector<std::string> (*notices)(const Analysis&, const Measured&) = nullptr;
+
+  // More columns for the `summary` table. One that is unknown in every run is not shown for
+  // reading.
+  struct Figure {
+    Column column;
+    Value (*get)(const Analysis&, const Measured&);
+  };
+  std::vector<Figure> figures;
 };
 
 const Topic& cuda_topic();

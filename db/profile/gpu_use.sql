@@ -16,3 +16,14 @@ CREATE TABLE gpu_busy_sample (
   time INTEGER,
   PRIMARY KEY (thread_id, context_id)
 ) WITHOUT ROWID;
+
+CREATE VIEW gpus AS
+SELECT run, host, uuid, name, sum(busy_time) / 1e9 AS busy_time, sum(users) AS processes
+FROM (
+  SELECT run.number AS run, host, uuid, gpu_use.name, max(busy_time) AS busy_time,
+         sum(is_used) AS users
+  FROM gpu_use JOIN process ON process.id = process_id JOIN part ON part.id = part_id
+  JOIN run ON run.id = run_id
+  GROUP BY part.id, uuid
+)
+GROUP BY run, host, uuid;

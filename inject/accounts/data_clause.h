@@ -18,6 +18,8 @@ struct DataClause {
     kClause,     // as written: "copyin", "present", "self", "map(tofrom)"
     kVariable,   // empty unless the runtime names it
     kFile,       // the same
+    kLine,       // with kFile, so that the directives of one file are different accounts
+    kImplicit,   // "implicit" if the runtime says that the compiler added the clause
   };
 
   Counter line;       // with kFile

@@ -40,6 +40,7 @@ TEST_F(GpuUse, RanksOnOneGpuCountItsBusyTimeOnceAndAreToldOfTheIdleOne) {
   EXPECT_THAT(column(gpus, "processes"), ElementsAre("2", "0"));
   EXPECT_NEAR(gpus.at(0).number("busy_time"), busy, 1e-6);
   EXPECT_NEAR(summary().number("gpu_busy_time"), busy, 1e-6);
+  EXPECT_NEAR(std::stod(must("sqlite3 job.db 'SELECT gpu_busy_time FROM summary'")), busy, 1e-6);
   EXPECT_THAT(column(table("findings"), "kind"), ElementsAre("shared-gpu"));
   EXPECT_THAT(report(), HasSubstr("--gpus-per-task"));
 }
