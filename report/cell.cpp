@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <cmath>
 
+#include "aggregate/bytes_text.h"
 #include "report/printable.h"
 
 namespace nestprof::report {
@@ -20,13 +20,6 @@ std::string seconds_text(double seconds) {
   if (size >= 0.01 || size < kNanosecond) return two_decimals(seconds);
   const int decimals_for_two_digits = 1 - static_cast<int>(std::floor(std::log10(size)));
   return fmt::format("{:.{}f}", seconds, decimals_for_two_digits);
-}
-
-std::string bytes_text(double bytes) {
-  constexpr std::array kUnits{"B", "KiB", "MiB", "GiB", "TiB", "PiB"};
-  std::size_t unit = 0;
-  for (; std::abs(bytes) >= 1024 && unit + 1 < kUnits.size(); ++unit) bytes /= 1024;
-  return fmt::format("{:.{}f} {}", bytes, unit == 0 ? 0 : 2, kUnits[unit]);
 }
 
 std::string number_text(double number, Unit unit) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "aggregate/binary/text.h"
+#include "aggregate/bytes_text.h"
 #include "aggregate/data/directive.h"
 #include "aggregate/tables/wording.h"
 
@@ -41,7 +42,8 @@ class Judge {
         fmt::format("{} {} the same host range {} times", actor(),
                     subject_.simulated ? "would copy" : "copied", worst.most_repeats.value_or(0));
     if (const Count bytes = row_.sum(&Share::bytes_repeated)) {
-      message += fmt::format(", {} in repeats{}", size_text(*bytes), over_ranks());
+      message +=
+          fmt::format(", {} in repeats{}", bytes_text(static_cast<double>(*bytes)), over_ranks());
     }
     message += is_update()
                    ? ". Update less often or only the part that changed, or overlap the copy with "
@@ -102,7 +104,7 @@ class Judge {
                    fmt::format("{} {} {}{} on the device at the exit{}. Release it with `{}` "
                                "before the host memory is freed.",
                                actor(), subject_.simulated ? "would leave" : "left",
-                               bytes ? size_text(*bytes) + " in " : "",
+                               bytes ? bytes_text(static_cast<double>(*bytes)) + " in " : "",
                                count_text(mappings, "mapping"), over_ranks(), spelled("exit data")),
                    std::nullopt);
   }
@@ -147,11 +149,12 @@ class Judge {
 
   std::string actor() const {
     const std::string at = subject_.line || subject_.site.empty() ? "" : " at " + subject_.site;
-    if (subject_.directive.empty()) return "The directive" + at;
+    const std::string name = subject_.has_name() ? fmt::format(" of `{}`", subject_.variable) : "";
+    if (subject_.directive.empty()) return "The data clause" + name + at;
     if (subject_.clause.empty() || contains(subject_.directive, "_"))
-      return fmt::format("`{}`{}", subject_.directive, at);
-    return fmt::format("The {}`{}` of `{}`{}", row_.implicit.value_or(false) ? "implicit " : "",
-                       subject_.clause, subject_.directive, at);
+      return fmt::format("`{}`{}{}", subject_.directive, name, at);
+    return fmt::format("The {}`{}`{} in `{}`{}", row_.implicit.value_or(false) ? "implicit " : "",
+                       subject_.clause, name, subject_.directive, at);
   }
 
   std::string spelled(const std::string& directive) const {

@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
+#include "aggregate/binary/variables.h"
 #include "aggregate/data/directive.h"
 #include "aggregate/data/naming.h"
+#include "aggregate/data/temporaries.h"
 #include "aggregate/merge/accounts.h"
 
 namespace nestprof::aggregate {
@@ -9,13 +11,10 @@ namespace {
 
 using wire::DataClause;
 
-// After the file come the line and, if the runtime says that the compiler added the clause, a mark.
-constexpr std::size_t kImplicitText = DataClause::kFile + 2;
-
 data::Mapped read(const Account& account) {
   const auto figures = account.as<DataClause>();
   const std::string_view written = account.text(DataClause::kVariable);
-  const bool is_implicit = !account.text(kImplicitText).empty();
+  const bool is_implicit = !account.text(DataClause::kImplicit).empty();
   return {{.file = std::string(account.text(DataClause::kFile)),
            .line = static_cast<int>(figures.line.value),
            .directive = std::string(account.text(DataClause::kDirective)),
@@ -56,6 +55,8 @@ void import_data_clauses(const db::Database& database, Code& code,
     const auto& [process, call] = key;
     if (call != nullptr && call->module->binary) {
       data::complete_labels(*call->module->binary, call->address, variables);
+      if (call->module->binary->variables().is_fortran(call->address))
+        data::fold_temporaries(variables);
     }
     for (const auto& [label, f, place] : variables) {
       insert.run(process, code.sources.file(label.file), label.line,

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <map>
 #include <set>
 
@@ -74,15 +73,6 @@ std::vector<DataRow> read_rows(const db::Profile& profile, const Run& run) {
   for (auto& [subject, row] : by_subject) rows.push_back(std::move(row));
   std::ranges::stable_sort(rows, std::greater{}, &DataRow::bytes_moved);
   return rows;
-}
-
-std::string size_text(std::int64_t bytes) {
-  constexpr std::array kUnits = {"KiB", "MiB", "GiB", "TiB"};
-  if (bytes < 1024) return fmt::format("{} B", bytes);
-  double amount = static_cast<double>(bytes) / 1024;
-  std::size_t unit = 0;
-  for (; amount >= 1024 && unit + 1 < kUnits.size(); ++unit) amount /= 1024;
-  return fmt::format("{:.1f} {}", amount, kUnits.at(unit));
 }
 
 }  // namespace nestprof::aggregate::data

@@ -54,7 +54,4 @@ struct DataRow {
 // For the selected processes of a run: the most bytes moved first, then in source order.
 std::vector<DataRow> read_rows(const db::Profile& profile, const Run& run);
 
-// "512 B", "7.6 MiB"
-std::string size_text(std::int64_t bytes);
-
 }  // namespace nestprof::aggregate::data

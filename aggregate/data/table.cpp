@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "aggregate/bytes_text.h"
 #include "aggregate/data/rows.h"
 #include "aggregate/tables/fields.h"
 #include "aggregate/tables/wording.h"
@@ -67,7 +68,7 @@ std::vector<Field<DataRow>> subject_fields(bool mark_simulated) {
 
 std::vector<Field<DataRow>> figure_fields() {
   return {
-      {{"calls", "Calls", "", kNone, kAlways, "How often the directive ran."},
+      {{"calls", "Calls", "", kNone, kIfRoom, "How often the directive ran."},
        [](const DataRow& r) { return cell(r.sum(&Share::calls)); }},
       {{"bytes_to_device", "To Device", "", kBytes, kAlways,
         "The bytes of its elements that were copied to the device."},
@@ -96,7 +97,7 @@ std::vector<Field<DataRow>> figure_fields() {
         "The most time that one of them took."},
        [](const DataRow& r) { return cell(spread(r, time_of).second); }},
       {{"bytes_overhead", "Overhead", "", kBytes, kIfRoom,
-        "The bytes copied for its descriptors and pointer fix-ups."},
+        "The bytes copied for its descriptors and pointer fix-ups, and for array bounds."},
        [](const DataRow& r) { return cell(r.sum(&Share::bytes_overhead)); }},
       {{"section", "As Written", "", kNone, kIfRoom, "The variable with its subscripts."},
        [](const DataRow& r) { return cell(r.subject.section); }},
@@ -129,7 +130,10 @@ Table make_table(std::string title, const std::vector<RunRows>& runs) {
     const bool says_nothing =
         key == "time" ? !real : !several_ranks && key.find("rank") != std::string::npos;
     if (says_nothing) field.column.shown = kData;
-    if (simulated && !real && key.starts_with("bytes_to_")) field.column.title += " (simulated)";
+    if (simulated && !real && key.starts_with("bytes_to_")) {
+      field.column.short_title = field.column.title + " (sim.)";
+      field.column.title += " (simulated)";
+    }
     fields.push_back(std::move(field));
   }
 
@@ -158,11 +162,11 @@ void add_totals(const std::vector<DataRow>& rows, bool simulated, const std::str
     places.insert(row.subject.file + row.subject.place());
   }
   if (places.empty()) return;
-  document.lead.push_back(
-      fmt::format("The data clauses of {}{} {} {} to the device and {} back.",
-                  count_text(std::ssize(places), "directive"), of_run,
-                  simulated ? "ran on the host. With a device they would move" : "moved",
-                  size_text(to_device), size_text(to_host)));
+  document.lead.push_back(fmt::format(
+      "The data clauses of {}{} {} {} to the device and {} back.",
+      count_text(std::ssize(places), "directive"), of_run,
+      simulated ? "ran on the host. With a device they would move" : "moved",
+      bytes_text(static_cast<double>(to_device)), bytes_text(static_cast<double>(to_host))));
 }
 
 }  // namespace

@@ -44,6 +44,13 @@ TEST(DataFindings, TheGainIsTheRepeatsTimeOnTheSlowestRank) {
   EXPECT_EQ(found[0].gain, 3750ms);
 }
 
+// The overview shows the message alone, and one directive may have several findings.
+TEST(DataFindings, TheMessageNamesTheVariable) {
+  EXPECT_THAT(
+      find_faults(row("data", "copyin", {uploads(3, 800, 1s)}), 10s).at(0).message,
+      HasSubstr("The `copyin` of `a` in `data` copied the same host range 3 times, 1.56 KiB"));
+}
+
 TEST(DataFindings, AnUpdateIsAFindingOnlyIfItIsCostly) {
   const DataRow update = row("update", "device", {uploads(50, 8000, 2s)});
   EXPECT_THAT(find_faults(update, 100s), IsEmpty());

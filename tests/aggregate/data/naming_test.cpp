@@ -35,13 +35,10 @@ Rows announced(const std::string& text) {
 
 class Naming : public OffloadJob {
  protected:
-  // Without the scalars that gfortran adds for array bounds.
   Rows rows() const {
     Rows found;
     for (const JsonRow& row : table("data")) {
       const bool implicit = row.text("implicit") == "true";
-      if (implicit && row.text("variable")[0] == '#' && row.number("bytes_requested") == 8)
-        continue;
       found.insert(fmt::format("{} {} | {}{} {} {} ", row.text("line"), row.text("directive"),
                                implicit ? "implicit " : "", row.text("clause"),
                                row.text("variable"), row.text("bytes_requested")));

@@ -34,7 +34,8 @@ TEST_F(DataTopic, FindsNothingInAWellWrittenProgram) {
   EXPECT_THAT(findings_with(""), IsEmpty());
   EXPECT_EQ(sum(where(table("data"), "directive", "data"), "bytes_to_device"), 8000);
   EXPECT_THAT(report(), HasSubstr("ran on the host. With a device they would move"));
-  EXPECT_THAT(must("nestprof report job.db --table data"), HasSubstr("To Device (simulated)"));
+  EXPECT_THAT(must("nestprof report job.db --table data"),
+              testing::AllOf(HasSubstr("To Device (sim.)"), HasSubstr("Simulated: ")));
 }
 
 TEST_F(DataTopic, FindsEachPlantedFaultOnce) {

@@ -16,6 +16,7 @@ constexpr long kArray = 80'000;
 constexpr long kHalf = kArray / 2;
 constexpr long kDescriptor = 64;
 constexpr long kPointer = 8;
+constexpr long kBound = 8;
 
 struct Row {
   std::string marker;  // ends the directive's line
@@ -68,7 +69,7 @@ const std::vector<Row> kRowsOfFortran = {
     {"refresh", "update", "device", "grid%u", 1, kArray, kArray, 0, kPointer},
     {"back", "exit data", "copyout", "grid%u", 1, kArray, 0, kArray, kPointer},
     {"gone", "exit data", "delete", "grid", 1, kDescriptor + 8, 0, 0},
-    {"dummy", "parallel loop", "copy", "values", 1, kArray, kArray, kArray, kPointer},
+    {"dummy", "parallel loop", "copy", "values", 1, kArray, kArray, kArray, kPointer + 2 * kBound},
     {"whole", "acc_copyin", "copyin", "fixed", 1, kArray, kArray, 0},
     {"length", "acc_update_self", "self", "fixed", 1, kHalf, 0, kHalf},
     {"delete", "acc_delete", "delete", "fixed", 1, kArray, 0, 0},
@@ -211,7 +212,7 @@ TEST_P(GccProgram, BuiltForTheHostGivesTheSameBytesAsSimulated) {
 INSTANTIATE_TEST_SUITE_P(
     , GccProgram,
     testing::Values(Program{"clauses_c", "clauses.c", "16 7 1\n", &kRowsOfC, 3 * (4 + 4), 3 * 4},
-                    Program{"clauses_f90", "clauses.f90", "4.0 3.0\n", &kRowsOfFortran, 2 * 8, 0},
+                    Program{"clauses_f90", "clauses.f90", "4.0 3.0\n", &kRowsOfFortran, 0, 0},
                     Program{"target", "target.c", "5 12\n", &kRowsOfTarget, 3 * 3 * 8 + 8, 0},
                     Program{"threads", "threads.c", "", &kRowsOfThreads, 0, 0}),
     [](const auto& instance) { return instance.param.name; });
@@ -237,6 +238,17 @@ TEST_F(GccOffload, ALibgompThatWasLoadedPrivatelyIsFollowedToo) {
 TEST_F(GccOffload, AnotherVendorsRoutinePassesThroughUncounted) {
   profile("other_runtime", 0);
   EXPECT_THAT(data_rows(), IsEmpty());
+}
+
+TEST_F(GccOffload, AProgramThatProbesForARuntimeItLacksRunsOn) {
+  EXPECT_EQ(profile("probe", 0), "done\n");
+  EXPECT_THAT(data_rows(), IsEmpty());
+}
+
+TEST_F(GccOffload, AChildForkedAmidDirectivesRunsItsOwnAndLeavesItsParentsAlone) {
+  profile("forks", 0);
+  EXPECT_EQ(sum(data_rows(), "bytes_to_host"), 20 * 8000);
+  EXPECT_THAT(table("findings"), IsEmpty());
 }
 
 TEST_F(GccOffload, AFortranDescriptorIsOverheadOfItsArrayInTargetDirectivesToo) {
