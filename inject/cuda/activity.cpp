@@ -1,0 +1,182 @@
+#include "inject/cuda/activity.h"
+
+#include <cstdio>
+#include <optional>
+
+namespace nestprof::cuda {
+namespace {
+
+// Of a GPU that has not been named yet.
+constexpr std::size_t kMostWaitingIntervals = 1 << 16;
+
+// Work that had not ended at the last flush, or found no room on the device, lacks its times.
+template <typename Record>
+std::optional<std::int64_t> duration_of(const Record& record) {
+  if (record.start == 0 || record.end < record.start) return std::nullopt;
+  return static_cast<std::int64_t>(record.end - record.start);
+}
+
+// A CUDA array is device memory.
+std::string_view direction_of(std::uint8_t copy_kind) {
+  switch (copy_kind) {
+    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOD:
+    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOA:
+      return "host_to_device";
+    case CUPTI_ACTIVITY_MEMCPY_KIND_DTOH:
+    case CUPTI_ACTIVITY_MEMCPY_KIND_ATOH:
+      return "device_to_host";
+    case CUPTI_ACTIVITY_MEMCPY_KIND_DTOD:
+    case CUPTI_ACTIVITY_MEMCPY_KIND_ATOA:
+    case CUPTI_ACTIVITY_MEMCPY_KIND_ATOD:
+    case CUPTI_ACTIVITY_MEMCPY_KIND_DTOA:
+      return "device_to_device";
+    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOH:
+      return "host_to_host";
+    case CUPTI_ACTIVITY_MEMCPY_KIND_PTOP:
+      return "peer_to_peer";
+    default:
+      return "";
+  }
+}
+
+// The slower kind of the two ends.
+std::string_view memory_of(int source, int destination) {
+  const auto either = [&](int kind) { return source == kind || destination == kind; };
+  if (either(CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE)) return "pageable";
+  if (either(CUPTI_ACTIVITY_MEMORY_KIND_MANAGED) ||
+      either(CUPTI_ACTIVITY_MEMORY_KIND_MANAGED_STATIC)) {
+    return "managed";
+  }
+  if (either(CUPTI_ACTIVITY_MEMORY_KIND_PINNED)) return "pinned";
+  return either(CUPTI_ACTIVITY_MEMORY_KIND_UNKNOWN) ? "" : "device";
+}
+
+std::string_view migration_direction(CUpti_ActivityUnifiedMemoryCounterKind kind) {
+  switch (kind) {
+    case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD:
+      return "host_to_device";
+    case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH:
+      return "device_to_host";
+    case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOD:
+      return "peer_to_peer";
+    default:
+      return "";
+  }
+}
+
+// As nvidia-smi prints it.
+std::string uuid_text(std::string text, CUuuid uuid) {
+  for (int index = 0; index < 16; ++index) {
+    if (index == 0 || index == 4 || index == 6 || index == 8 || index == 10) text += '-';
+    std::array<char, 3> digits{};
+    std::snprintf(digits.data(), digits.size(), "%02x",
+                  static_cast<unsigned char>(uuid.bytes[index]));
+    text += digits.data();
+  }
+  return text;
+}
+
+void count(wire::Transfer* account, std::uint64_t bytes, std::optional<std::int64_t> time) {
+  if (account == nullptr) return;
+  account->timings.calls.add(1);
+  account->bytes.add(static_cast<std::int64_t>(bytes));
+  if (!time) return;
+  account->timings.add_timed(*time);
+  account->timed_bytes.add(static_cast<std::int64_t>(bytes));
+}
+
+void keep_shape(wire::Kernel& account, const KernelRecord& record) {
+  account.grid[0].set(record.gridX);
+  account.grid[1].set(record.gridY);
+  account.grid[2].set(record.gridZ);
+  account.block[0].set(record.blockX);
+  account.block[1].set(record.blockY);
+  account.block[2].set(record.blockZ);
+  account.registers.set(record.registersPerThread);
+  account.shared_memory.set(record.staticSharedMemory + record.dynamicSharedMemory);
+}
+
+}  // namespace
+
+void Activity::add(std::span<const CUpti_Activity* const> records) {
+  const std::lock_guard lock(mutex_);
+  for (const CUpti_Activity* record : records) add_record(*record);
+  for (auto& [id, gpu] : gpus_) {
+    if (gpu.uuid.empty() || gpu.busy.empty()) continue;
+    services_.gpu_activity(gpu.uuid, gpu.name, gpu.busy);
+    gpu.busy.clear();
+  }
+}
+
+void Activity::add_record(const CUpti_Activity& record) {
+  const auto add_copy = [&](const auto& copy) {
+    add_transfer(copy, direction_of(copy.copyKind), memory_of(copy.srcKind, copy.dstKind));
+  };
+  switch (record.kind) {
+    case CUPTI_ACTIVITY_KIND_DEVICE:
+      return add_device(as<DeviceRecord>(record));
+    case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
+      return add_kernel(as<KernelRecord>(record));
+    case CUPTI_ACTIVITY_KIND_MEMCPY:
+      return add_copy(as<CopyRecord>(record));
+    case CUPTI_ACTIVITY_KIND_MEMCPY2:
+      return add_copy(as<PeerCopyRecord>(record));
+    case CUPTI_ACTIVITY_KIND_MEMSET: {
+      const auto& fill = as<FillRecord>(record);
+      return add_transfer(fill, "memset", memory_of(fill.memoryKind, fill.memoryKind));
+    }
+    case CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER:
+      return add_migration(as<MigrationRecord>(record));
+    default:
+      return;
+  }
+}
+
+void Activity::add_device(const DeviceRecord& record) {
+  if (record.isCudaVisible == 0) return;
+  Gpu& gpu = gpus_[record.id];
+  gpu.uuid =
+      record.isMigEnabled != 0 ? uuid_text("MIG", record.migUuid) : uuid_text("GPU", record.uuid);
+  gpu.name = record.name == nullptr ? "" : record.name;
+  services_.gpu_activity(gpu.uuid, gpu.name, {});
+}
+
+void Activity::add_kernel(const KernelRecord& record) {
+  add_busy(record);
+  auto* account = services_.open<wire::Kernel>(
+      {origins_.recall(record.correlationId), {record.name == nullptr ? "" : record.name}});
+  if (account == nullptr) return;
+  const std::optional<std::int64_t> time = duration_of(record);
+  if (time.value_or(0) >= account->timings.longest.get()) keep_shape(*account, record);
+  account->timings.calls.add(1);
+  if (record.graphId != 0) account->graph_calls.add(1);
+  if (time) account->timings.add_timed(*time);
+}
+
+// A page fault asks for it, so it has no call.
+void Activity::add_migration(const MigrationRecord& record) {
+  const std::string_view direction = migration_direction(record.counterKind);
+  if (direction.empty()) return;
+  count(services_.open<wire::Transfer>({{}, {direction, "migrated"}}), record.value,
+        duration_of(record));
+}
+
+template <typename Record>
+void Activity::add_transfer(const Record& record, std::string_view direction,
+                            std::string_view memory) {
+  add_busy(record);
+  count(
+      services_.open<wire::Transfer>({origins_.recall(record.correlationId), {direction, memory}}),
+      record.bytes, duration_of(record));
+}
+
+template <typename Record>
+void Activity::add_busy(const Record& record) {
+  if (!duration_of(record)) return;
+  Gpu& gpu = gpus_[std::uint32_t{record.deviceId}];
+  if (gpu.uuid.empty() && gpu.busy.size() == kMostWaitingIntervals) return;
+  gpu.busy.push_back(
+      {static_cast<std::int64_t>(record.start), static_cast<std::int64_t>(record.end)});
+}
+
+}  // namespace nestprof::cuda

@@ -1,0 +1,150 @@
+#include "inject/cuda/calls.h"
+
+#include <algorithm>
+
+#include "inject/cuda/guest.h"
+#include "inject/cuda/stack_cache.h"
+
+namespace nestprof::cuda {
+namespace {
+
+constexpr std::array kDomains = {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_CB_DOMAIN_RUNTIME_API};
+constexpr std::size_t kMostOpenCalls = 16;
+
+}  // namespace
+
+struct Calls::Site {
+  OriginId origin = OriginId::kUnknown;
+  wire::CudaCall* account = nullptr;  // of the calls that succeed
+};
+
+struct Calls::OpenCall {
+  const Function* function;
+  Site site;
+  std::int64_t start;
+};
+
+struct Calls::ThreadCalls {
+  std::vector<OpenCall> open;  // outermost first
+  StackCache<Site> sites;
+};
+
+Calls::Calls(const inject::Services& services, const Cupti& cupti, Origins& origins,
+             wire::CudaStatus& status)
+    : services_(services),
+      origins_(origins),
+      status_(status),
+      functions_(kDomains.size() * kIdLimit),
+      nested_accounts_(functions_.size()) {
+  for (const CUpti_CallbackDomain domain : kDomains) {
+    for (CUpti_CallbackId id = 1; id < kIdLimit; ++id) {
+      const char* name = nullptr;
+      if (cupti.callback_name(domain, id, &name) != CUPTI_SUCCESS || name == nullptr) continue;
+      functions_[index_of(domain, id)] = traced_function(name);
+    }
+  }
+}
+
+std::size_t Calls::index_of(CUpti_CallbackDomain domain, CUpti_CallbackId id) {
+  return (domain == CUPTI_CB_DOMAIN_RUNTIME_API ? kIdLimit : 0) + id;
+}
+
+void Calls::enable(const Cupti& cupti, CUpti_SubscriberHandle subscriber) const {
+  for (const CUpti_CallbackDomain domain : kDomains) {
+    for (CUpti_CallbackId id = 1; id < kIdLimit; ++id) {
+      if (functions_[index_of(domain, id)]) cupti.enable_callback(1, subscriber, domain, id);
+    }
+  }
+}
+
+void Calls::on_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                        const CUpti_CallbackData& data) {
+  if (id >= kIdLimit) return;
+  const std::size_t index = index_of(domain, id);
+  const std::optional<Function>& function = functions_[index];
+  if (!function) return;
+  if (data.callbackSite == CUPTI_API_ENTER) return enter(index, *function, data.correlationId);
+  const auto* result = static_cast<const int*>(data.functionReturnValue);
+  leave(*function, result == nullptr ? 0 : *result);
+}
+
+void Calls::enter(std::size_t index, const Function& function, std::uint32_t correlation) {
+  auto& thread = of_this_thread<ThreadCalls>();
+  if (thread.open.size() == kMostOpenCalls) return;
+  const bool nested = !thread.open.empty();
+  Site site;
+  if (nested) {
+    site = {thread.open.front().site.origin, nested_accounts_[index].load()};
+    if (site.account == nullptr) {
+      nested_accounts_[index] = site.account = open(function, OriginId::kUnknown, true, 0);
+    }
+  } else {
+    site = site_of(thread, index, function);
+  }
+  // A record may carry the id of the runtime's call or that of the driver's call inside it.
+  if (function.gives_gpu_work()) origins_.remember(correlation, site.origin);
+  thread.open.push_back({&function, site, now()});
+  if (!nested && function.waits()) change_waiters(+1, thread.open.back().start);
+}
+
+void Calls::leave(const Function& function, int result) {
+  const std::int64_t end = now();
+  std::vector<OpenCall>& calls = of_this_thread<ThreadCalls>().open;
+  // The call that loaded the plug-in ends without having begun.
+  const auto found = std::find_if(calls.rbegin(), calls.rend(),
+                                  [&](const OpenCall& call) { return call.function == &function; });
+  if (found == calls.rend()) return;
+  const OpenCall call = *found;
+  calls.erase(found.base() - 1, calls.end());
+  const bool nested = !calls.empty();
+  if (!nested && function.waits()) change_waiters(-1, end);
+
+  wire::CudaCall* account =
+      result == 0 ? call.site.account
+                  : open(function, nested ? OriginId::kUnknown : call.site.origin, nested, result);
+  if (account == nullptr) return;
+  account->calls.add(1);
+  account->nanoseconds.add(end - call.start);
+  if (result != 0) return;
+  if (function.allocates_managed_memory) status_.uses_managed_memory.set(1);
+  if (!nested) note_pattern(function, *account);
+}
+
+Calls::Site Calls::site_of(ThreadCalls& thread, std::size_t index, const Function& function) {
+  const void* frame = __builtin_frame_address(0);
+  const std::uint64_t key = reinterpret_cast<std::uintptr_t>(frame) * functions_.size() + index;
+  if (const Site* known = thread.sites.find(key)) return *known;
+  const Backtrace stack = Backtrace::above(frame);
+  const OriginId origin = origins_.add(stack.sites());
+  const Site site{origin, open(function, origin, false, 0)};
+  if (site.account != nullptr) thread.sites.add(key, stack, site);
+  return site;
+}
+
+wire::CudaCall* Calls::open(const Function& function, OriginId origin, bool nested, int result) {
+  auto* account = services_.open<wire::CudaCall>(
+      {origins_.sites(origin), {function.name, function.error_name(result)}, nested ? 1 : 0});
+  if (account != nullptr) account->role.set(static_cast<std::int64_t>(function.role));
+  return account;
+}
+
+void Calls::note_pattern(const Function& function, wire::CudaCall& account) {
+  using enum wire::CudaRole;
+  if (function.role == kLaunch) launches_.fetch_add(1, std::memory_order_relaxed);
+  if (function.role == kRelease) releases_.fetch_add(1, std::memory_order_relaxed);
+  if (function.role != kCopy && function.role != kAllocate) return;
+  const std::int64_t epoch = function.role == kCopy ? launches_ : releases_;
+  const bool same_epoch = account.epoch.get() == epoch;
+  account.epoch.set(epoch);
+  const bool avoidable = function.role == kCopy ? same_epoch : !same_epoch;
+  if (avoidable && account.calls.get() > 1) account.avoidable.add(1);
+}
+
+void Calls::change_waiters(int change, std::int64_t time) {
+  const std::lock_guard lock(waiters_mutex_);
+  if (waiters_ > 0 && time > waited_until_) status_.wait_nanoseconds.add(time - waited_until_);
+  waited_until_ = std::max(waited_until_, time);
+  waiters_ += change;
+}
+
+}  // namespace nestprof::cuda

@@ -1,0 +1,14 @@
+#pragma once
+
+#define NVTX_NO_IMPL
+#include <nvtx3/nvToolsExt.h>
+
+#include "inject/services.h"
+
+namespace nestprof::cuda {
+
+// Takes over the range functions of one copy of NVTX; each library has its own. It needs neither
+// CUPTI nor a GPU. False if that copy offers no table of functions.
+bool attach_to_nvtx(const inject::Services& services, NvtxGetExportTableFunc_t export_table);
+
+}  // namespace nestprof::cuda

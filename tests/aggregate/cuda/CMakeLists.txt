@@ -1,0 +1,1 @@
+nestprof_test(cuda_tables_test SOURCES caller_test.cpp LIBRARIES nestprof_merge)

@@ -1,0 +1,14 @@
+# The real CUPTI steps through the records, so they must be those of its very release.
+if(NOT TARGET nestprof_cuda OR NOT CUPTI_LIBRARY OR NOT CUDAToolkit_VERSION MATCHES "^13\\.0\\.")
+  message(STATUS "The CUDA plug-in's end-to-end tests need CUDA 13.0, so they are left out")
+  return()
+endif()
+
+add_library(cupti_double MODULE cupti.cpp)
+target_link_libraries(cupti_double PRIVATE nestprof_options cupti_headers ${CUPTI_LIBRARY})
+set_target_properties(cupti_double PROPERTIES OUTPUT_NAME cupti SUFFIX .so.double)
+
+nestprof_library(cudart_double SOURCES runtime.cpp PRIVATE cupti_headers)
+target_compile_options(cudart_double PRIVATE -O2 -g0)
+target_compile_definitions(cudart_double PRIVATE CUPTI_DOUBLE="$<TARGET_FILE:cupti_double>")
+set_target_properties(cudart_double PROPERTIES POSITION_INDEPENDENT_CODE ON)
