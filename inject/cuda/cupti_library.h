@@ -6,7 +6,7 @@
 
 namespace nestprof::cuda {
 
-// The functions of a CUPTI that was found at run time. All exist in CUDA 12.0. It is never
+// The functions of a CUPTI that was found at run time. All exist in CUDA 12. It is never
 // unloaded.
 struct Cupti {
   // Throws a std::runtime_error with cause and remedy.

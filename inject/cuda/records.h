@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-// Later versions of a record only append to it, so those of CUDA 12.0 read all of them.
+// Later versions of a record only append to it, so those of CUDA 12.2 read all of them.
 namespace nestprof::cuda {
 
 using KernelRecord = CUpti_ActivityKernel9;

@@ -16,7 +16,7 @@ namespace {
 // Small, because one unfinished kernel holds back its whole buffer.
 constexpr std::size_t kBufferBytes = 256 << 10;
 
-// CUPTI_CB_DOMAIN_STATE and CUPTI_CBID_STATE_FATAL_ERROR, which CUDA 12.0's headers lack.
+// CUPTI_CB_DOMAIN_STATE and CUPTI_CBID_STATE_FATAL_ERROR, which early CUDA 12 headers lack.
 constexpr auto kStateDomain = static_cast<CUpti_CallbackDomain>(6);
 constexpr CUpti_CallbackId kFatalError = 1;
 

@@ -6,6 +6,7 @@ endif()
 
 add_library(cupti_double MODULE cupti.cpp)
 target_link_libraries(cupti_double PRIVATE nestprof_options cupti_headers ${CUPTI_LIBRARY})
+target_compile_options(cupti_double PRIVATE -O2)
 set_target_properties(cupti_double PROPERTIES OUTPUT_NAME cupti SUFFIX .so.double)
 
 nestprof_library(cudart_double SOURCES runtime.cpp PRIVATE cupti_headers)
