@@ -187,7 +187,7 @@ std::vector<Finding> findings(const Analysis& analysis, const Measured& measured
       const auto spare = std::ranges::count_if(gpus, [&](const Gpu& other) {
         return other.users.contains(step) && other.processes() == 0;
       });
-      if (users < 2 || spare == 0) continue;
+      if (users < 2 || gpu.ranks.size() < 2 || spare == 0) continue;
       const auto spread_over = std::min<std::int64_t>(users, spare + 1);
       gain = std::max(gain, gpu.busy_times.at(part) * (spread_over - 1) / spread_over);
       if (hosts.empty())

@@ -12,6 +12,7 @@ namespace {
 
 template <typename Result, typename... Parameters>
 std::vector<std::pair<std::size_t, bool>> shape(Result (*)(Parameters...)) {
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): the size of a pointer is what is compared
   return {{sizeof(Parameters), std::is_pointer_v<Parameters>}...};
 }
 
