@@ -1,0 +1,60 @@
+#include "inject/counters/threads.h"
+
+#include "inject/counters/plugin.h"
+#include "inject/counters/regions.h"
+#include "inject/keep_errno.h"
+
+namespace nestprof::inject {
+namespace {
+
+const CounterPlugin* plugin = nullptr;
+
+void say_why_not(const char* cause) {
+  std::array<char, 1024> message{};
+  std::snprintf(message.data(), message.size(),
+                "No events were counted on a node where PAPI cannot be used (%s). Run "
+                "papi_component_avail there to see what it lacks.",
+                cause);
+  nestprof_services.notice("counters", message.data());
+}
+
+}  // namespace
+
+bool counting_regions = false;
+
+void start_counters(const char* events, std::string_view library_folder) {
+  const KeepErrno keep;
+  const CounterPlugin* loaded = load_counter_plugin(library_folder);
+  if (loaded == nullptr) return say_why_not(dlerror());
+  if (const char* cause = loaded->initialise()) return say_why_not(cause);
+  loaded->start(events, nestprof_services);
+  plugin = loaded;
+  counting_regions = true;
+}
+
+void start_thread_counters() {
+  const KeepErrno keep;
+  if (plugin != nullptr) plugin->start_thread();
+}
+
+void counters_at_region(const void* site, bool entering) {
+  const KeepErrno keep;
+  if (plugin != nullptr) plugin->at_region(site, entering);
+}
+
+void end_thread_counters() {
+  const KeepErrno keep;
+  if (plugin != nullptr) plugin->end_thread();
+}
+
+void restart_counters_after_fork() {
+  const KeepErrno keep;
+  if (plugin != nullptr) plugin->after_fork();
+}
+
+void end_counters(bool from_signal_safe_context) {
+  const KeepErrno keep;
+  if (plugin != nullptr) plugin->end(from_signal_safe_context);
+}
+
+}  // namespace nestprof::inject
