@@ -231,6 +231,16 @@ std::optional<std::string> Binary::callee_name(Address address) {
   return demangle(symbol, impl_->map.has_fortran());
 }
 
+const Function* Binary::callee(Address address) {
+  const Piece* piece = impl_->map.piece_at(address);
+  if (piece == nullptr) return nullptr;
+  const auto& code = impl_->code_of(*piece);
+  const auto call = std::ranges::upper_bound(code, address, {}, &Instruction::end);
+  if (call == code.end() || call->flow != Flow::call) return nullptr;
+  const Piece* target = impl_->map.piece_at(call->target.value_or(Address{}));
+  return target != nullptr && !target->stub ? &impl_->function_of(*target) : nullptr;
+}
+
 const std::vector<std::string>* Binary::source_text(const std::string& file) {
   if (file.empty()) return nullptr;
   const FileName* known = impl_->debug.file_named(file);

@@ -103,6 +103,9 @@ class Binary {
   // It names callees that a stripped library does not, such as the variants of memcpy.
   std::optional<std::string> callee_name(Address address);
 
+  // The function of this file that the call holding `address` goes to directly, or null.
+  const Function* callee(Address address);
+
   // The lines of a source file, without their ends. Null unless it is the one that was compiled.
   const std::vector<std::string>* source_text(const std::string& file);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "aggregate/omp/constructs.h"
 #include "aggregate/tables/wording.h"
 
 namespace nestprof::aggregate {
@@ -122,8 +123,14 @@ LoopItem scope_item(const Measured& measured, const Scope& scope) {
 }
 
 Table loops_table(const Analysis& analysis) {
-  TableBuilder<Item> table({"loops", "Functions and loops", Layout::kTree}, loop_fields());
+  omp::LoopConstructs constructs;  // of the run at hand
+  std::vector<Field<Item>> fields = loop_fields();
+  fields.push_back({{"construct_id", "Construct", "", kNone, kData,
+                     "The id in the omp table of the innermost construct that a loop ran in."},
+                    [&](const Item& i) { return cell(constructs[i.scope.id]); }});
+  TableBuilder<Item> table({"loops", "Functions and loops", Layout::kTree}, std::move(fields));
   for (const Measured& measured : analysis.runs) {
+    constructs = omp::read_loop_constructs(analysis.profile, measured.run);
     std::unordered_map<db::ScopeId, std::size_t> indices;
     for (const Scope* scope : tree_order(analysis, measured)) {
       Row row = scope_row(measured, *scope);

@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "aggregate/omp/constructs.h"
 #include "aggregate/tables/loops.h"
 #include "aggregate/tables/ranking.h"
 #include "aggregate/tables/wording.h"
@@ -22,26 +23,15 @@ std::string label_of(const Thread& thread) {
 // For items with a member `thread`.
 template <typename Item>
 void add_place_fields(std::vector<Field<Item>>& fields) {
-  const std::vector<Field<Item>> place = {
-      {{"thread", "Thread", "", kNone, kLabel, "The thread's rank, or else its name, and its id."},
-       [](const Item& i) { return cell(label_of(i.thread)); }},
-      {{"host", "Host", "", kNone, kAlways, "The node that the thread ran on."},
-       [](const Item& i) { return cell(i.thread.host); }},
-      {{"step", "Step", "", kNone, kData, "The Slurm job step, as JOB.STEP."},
-       [](const Item& i) { return cell(i.thread.step); }},
-      {{"rank", "Rank", "", kNone, kData, "The rank that srun or mpirun gave its process."},
-       [](const Item& i) { return cell(i.thread.rank); }},
-      {{"pid", "PID", "", kNone, kData, "The id of its process."},
-       [](const Item& i) { return cell(i.thread.pid); }},
-      {{"tid", "TID", "", kNone, kData, "The kernel's id of the thread."},
-       [](const Item& i) { return cell(i.thread.tid); }},
-  };
-  fields.insert(fields.end(), place.begin(), place.end());
+  for (const Field<Thread>& field : place_fields()) {
+    fields.push_back({field.column, [get = field.get](const Item& i) { return get(i.thread); }});
+  }
 }
 
 struct ThreadItem {
   const Thread& thread;
   const CategoryTimes& categories;
+  std::optional<int> omp_thread;
 };
 
 std::vector<Field<ThreadItem>> thread_fields() {
@@ -68,6 +58,9 @@ std::vector<Field<ThreadItem>> thread_fields() {
        [](const Item& i) { return cell(i.categories.text()); }},
       {{"name", "Name", "", kNone, kIfRoom, "The kernel's name for the thread."},
        [](const Item& i) { return cell(i.thread.name); }},
+      {{"omp_thread", "OpenMP Thread", "OMP", kNone, kIfRoom,
+        "The thread's number in its outermost OpenMP team."},
+       [](const Item& i) { return cell(i.omp_thread); }},
       {{"system_time", "System Time (s)", "", kSeconds, kData,
         "The part of its CPU time that was in the kernel."},
        [](const Item& i) { return cell(i.thread.system_time); }},
@@ -153,12 +146,32 @@ std::vector<Field<Fold>> fold_fields() {
 
 }  // namespace
 
+std::vector<Field<Thread>> place_fields() {
+  return {
+      {{"thread", "Thread", "", kNone, kLabel, "The thread's rank, or else its name, and its id."},
+       [](const Thread& t) { return cell(label_of(t)); }},
+      {{"host", "Host", "", kNone, kAlways, "The node that the thread ran on."},
+       [](const Thread& t) { return cell(t.host); }},
+      {{"step", "Step", "", kNone, kData, "The Slurm job step, as JOB.STEP."},
+       [](const Thread& t) { return cell(t.step); }},
+      {{"rank", "Rank", "", kNone, kData, "The rank that srun or mpirun gave its process."},
+       [](const Thread& t) { return cell(t.rank); }},
+      {{"pid", "PID", "", kNone, kData, "The id of its process."},
+       [](const Thread& t) { return cell(t.pid); }},
+      {{"tid", "TID", "", kNone, kData, "The kernel's id of the thread."},
+       [](const Thread& t) { return cell(t.tid); }},
+  };
+}
+
 Table threads_table(const Analysis& analysis) {
   TableBuilder<ThreadItem> table({"threads", "Threads"}, thread_fields());
+  omp::ThreadNumbers numbers = omp::read_thread_numbers(analysis.profile);
   for (const Measured& measured : analysis.runs) {
     const Run& run = measured.run;
     for (std::size_t index = 0; index < run.threads.size(); ++index) {
-      table.add({.run = run.number}, {run.threads[index], measured.thread_categories[index]});
+      const Thread& thread = run.threads[index];
+      table.add({.run = run.number},
+                {thread, measured.thread_categories[index], numbers[thread.id]});
     }
   }
   return table.finish();

@@ -1,9 +1,13 @@
 #pragma once
 
 #include "aggregate/table.h"
+#include "aggregate/tables/fields.h"
 #include "aggregate/tables/measure.h"
 
 namespace nestprof::aggregate {
+
+// The columns that say which thread a row is about.
+std::vector<Field<Thread>> place_fields();
 
 Table threads_table(const Analysis& analysis);
 

@@ -131,7 +131,7 @@ SELECT t.run, t.id, t.parent_id, iif(t.depth = 0, 'function', 'loop') AS kind, t
        coalesce(dev_coverage, 0.0) AS dev_coverage, coalesce(dev_wall, 0.0) AS dev_wall,
        iif(s.id IS NULL, 100.0 * sampled_time / cpu_time * 1.96 / (n + 1.96 * 1.96) * 1.96 / 2,
            coverage_error) AS coverage_error,
-       imbalance, coalesce(library_time, 0.0) AS library_time
+       imbalance, coalesce(library_time, 0.0) AS library_time, construct_id
 FROM _tree AS t
 JOIN _total ON _total.run = t.run
 JOIN scope AS owner ON owner.id = t.function_id
@@ -139,7 +139,8 @@ LEFT JOIN module ON module.id = t.module_id
 LEFT JOIN source_file ON source_file.id = t.file_id
 LEFT JOIN _statistics AS s ON s.run = t.run AND s.kind = 'scope' AND s.id = t.id
 LEFT JOIN inclusive ON inclusive.run = t.run AND inclusive.id = t.id
-LEFT JOIN mix ON mix.run = t.run AND mix.id = t.id;
+LEFT JOIN mix ON mix.run = t.run AND mix.id = t.id
+LEFT JOIN _loop_construct AS c ON c.run = t.run AND c.scope_id = t.id;
 
 CREATE VIEW hotspots AS
 WITH version AS (
@@ -175,8 +176,8 @@ SELECT run, host, nullif(step, '') AS step, rank, pid, tid, nullif(name, '') AS 
        cpu_time / 1e9 AS cpu_time, (seen_at - started_at) / 1e9 AS lifetime,
        max(0, seen_at - started_at - cpu_time) / 1e9 AS off_cpu_time,
        system_time / 1e9 AS system_time, peak_memory, nullif(cpus, '') AS cpus, categories, engine,
-       samples, lost_samples
-FROM _thread LEFT JOIN mix USING (id);
+       samples, lost_samples, number AS omp_thread
+FROM _thread LEFT JOIN mix USING (id) LEFT JOIN omp_thread ON thread_id = id;
 
 CREATE VIEW loop_threads AS
 SELECT run, t.id, scope.name, host, nullif(step, '') AS step, rank, pid, tid, t.samples,

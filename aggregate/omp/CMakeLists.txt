@@ -1,0 +1,3 @@
+target_sources(nestprof_merge PRIVATE
+  directives.cpp import.cpp loop_links.cpp places.cpp snapping.cpp)
+target_sources(nestprof_tables PRIVATE constructs.cpp tables.cpp topic.cpp)

@@ -1,0 +1,141 @@
+#include "aggregate/omp/loop_links.h"
+#include "aggregate/omp/places.h"
+
+namespace nestprof::aggregate {
+namespace {
+
+using omp::ConstructId;
+using wire::Construct;
+using wire::Schedule;
+
+std::string_view name_of(Construct construct) {
+  constexpr std::array<std::string_view, 11> kNames = {
+      "unknown",  "parallel", "for",  "sections", "single", "barrier",
+      "critical", "lock",     "task", "taskwait", "ordered"};
+  const auto index = static_cast<std::size_t>(construct);
+  return kNames[index < kNames.size() ? index : 0];
+}
+
+std::string_view name_of(Schedule schedule) {
+  constexpr std::array<std::string_view, 6> kNames = {"",       "static", "dynamic",
+                                                      "guided", "auto",   "runtime"};
+  const auto index = static_cast<std::size_t>(schedule);
+  return kNames[index < kNames.size() ? index : 0];
+}
+
+// The table `omp_construct`. The machine-code copies of a directive share a row.
+class Constructs {
+ public:
+  Constructs(const db::Database& database, Code& code)
+      : database_(database),
+        code_(code),
+        select_(database.prepare("SELECT id FROM omp_construct WHERE module_id IS ? AND "
+                                 "file_id IS ? AND line IS ? AND address IS ? AND kind = ?")) {}
+
+  ConstructId id_of(const omp::Place& place) {
+    std::optional<db::ModuleId> module;
+    std::optional<int> line;
+    std::optional<Address> address;
+    const std::optional<db::FileId> file = code_.sources.file(place.source.file);
+    if (file && place.source.line > 0) line = place.source.line;
+    if (place.call != nullptr) module = place.call->module->id;
+    if (place.call != nullptr && !line) address = place.call->address;
+    const std::string_view kind = name_of(place.construct);
+
+    ConstructId id{};
+    if (!select_.with(module, file, line, address, kind).next(id)) {
+      database_.run("INSERT INTO omp_construct VALUES (NULL, ?, ?, ?, ?, ?, nullif(?, ''))", module,
+                    file, line, address, kind, place.source.function);
+      id = ConstructId{database_.last_id()};
+    }
+    if (file && line && place.last_line) extents.insert({*file, *line, *place.last_line, id});
+    return id;
+  }
+
+  std::set<omp::Extent> extents;
+
+ private:
+  const db::Database& database_;
+  Code& code_;
+  db::Statement select_;
+};
+
+struct Calls {
+  std::int64_t all = 0;
+  std::int64_t led = 0;
+};
+
+// A row of `omp_time`.
+struct Sum {
+  Calls entries;
+  Calls barriers;  // that end the same instances, where the entries were seen too
+  std::int64_t team_size = 0;
+  Schedule schedule = Schedule::kUnknown;
+  std::int64_t time = 0;
+  std::int64_t wait = 0;
+  std::int64_t led_time = 0;
+  std::int64_t overhead = 0;
+
+  void add(Construct recorded, const omp::Place& place, const wire::OmpConstruct& account) {
+    if (account.schedule.value != 0) schedule = static_cast<Schedule>(account.schedule.value);
+    if (schedule == Schedule::kUnknown) schedule = place.schedule;
+    // The loop of a `parallel for` is in the region's figures already.
+    if (place.construct == Construct::kParallel && recorded != Construct::kParallel) return;
+
+    Calls& calls = recorded == Construct::kForOrBarrier && place.construct == Construct::kSingle
+                       ? barriers
+                       : entries;
+    calls.all += account.calls.value;
+    calls.led += account.led_calls.value;
+    team_size = std::max<std::int64_t>(team_size, account.team_size.value);
+    const std::int64_t waited = account.wait_nanoseconds.value;
+    wait += waited;
+    overhead += account.overhead_nanoseconds.value;
+    if (place.construct != Construct::kBarrier) {
+      time += std::max<std::int64_t>(account.nanoseconds.value, waited);
+      led_time += account.led_nanoseconds.value;
+    } else if (account.calls.value > 0) {
+      // What came before a plain barrier is not its work.
+      time += waited;
+      led_time += static_cast<std::int64_t>(static_cast<double>(waited) *
+                                            static_cast<double>(account.led_calls.value) /
+                                            static_cast<double>(account.calls.value));
+    }
+  }
+};
+
+void import_numbers(const db::Database& database, std::span<const Account> accounts) {
+  db::Statement insert = database.prepare("INSERT OR REPLACE INTO omp_thread VALUES (?, ?)");
+  for (const Account& account : accounts) {
+    if (!account.is<wire::OmpThread>() || !account.thread) continue;
+    const std::int64_t number = account.as<wire::OmpThread>().number_plus_one.value - 1;
+    if (number >= 0) insert.run(account.thread, number);
+  }
+}
+
+}  // namespace
+
+void import_omp(const db::Database& database, Code& code, std::span<const Account> accounts) {
+  import_numbers(database, accounts);
+  Constructs constructs(database, code);
+  std::map<std::tuple<db::ThreadId, ConstructId, bool>, Sum> sums;
+  for (const auto& [account, place] : omp::find_places(accounts)) {
+    const auto figures = account->as<wire::OmpConstruct>();
+    if (!account->thread || figures.calls.value <= 0) continue;
+    sums[{*account->thread, constructs.id_of(place), figures.is_nested.value != 0}].add(
+        static_cast<Construct>(account->row->variant), place, figures);
+  }
+  if (sums.empty()) return;
+
+  db::Statement insert = database.prepare(
+      "INSERT INTO omp_time VALUES (?, ?, ?, ?, ?, nullif(?, 0), nullif(?, ''), ?, ?, ?, ?)");
+  for (const auto& [key, sum] : sums) {
+    const auto [thread, construct, is_nested] = key;
+    const Calls& calls = sum.entries.all > 0 ? sum.entries : sum.barriers;
+    insert.run(thread, construct, is_nested, calls.all, calls.led, sum.team_size,
+               name_of(sum.schedule), sum.time - sum.wait, sum.wait, sum.led_time, sum.overhead);
+  }
+  omp::link_loops(database, accounts.front().process, constructs.extents);
+}
+
+}  // namespace nestprof::aggregate
