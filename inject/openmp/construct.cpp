@@ -15,6 +15,7 @@
 namespace nestprof::inject::openmp {
 
 constinit thread_local ThreadBook thread_book{};
+wire::OmpConstruct nowhere;
 
 namespace {
 
@@ -25,7 +26,6 @@ constexpr std::int64_t kNanosecondsPerCredit = 40'000;
 constexpr std::int64_t kFirstCredit = 1'000;
 constexpr std::int64_t kMaxCredit = 10'000;
 
-wire::OmpConstruct nowhere;
 pthread_key_t thread_end_key;
 bool has_thread_end_key = false;
 

@@ -48,6 +48,9 @@ struct ThreadBook {
 
 extern constinit thread_local ThreadBook thread_book;
 
+// Shared by all constructs that got no account.
+extern wire::OmpConstruct nowhere;
+
 inline std::size_t bucket_of(const void* site, const void* region_site) {
   const std::uint64_t key =
       reinterpret_cast<std::uintptr_t>(site) + 3 * reinterpret_cast<std::uintptr_t>(region_site);
@@ -95,7 +98,8 @@ inline int choose_weight(Construct& construct) {
   return thread_book.random >> (64 - kSampledBits) == 0 ? 1 << kSampledBits : 0;
 }
 
-// Call it after each call that choose_weight had timed: long and rare ones earn the next its timing.
+// Call it after each call that choose_weight had timed: long and rare ones earn the next its
+// timing.
 void earn_credit(Construct& construct, std::int64_t start, std::int64_t end);
 
 // Any thread may call it.

@@ -1,0 +1,93 @@
+#include "inject/openmp/tasks.h"
+
+#include <utility>
+
+#include "inject/services.h"
+
+namespace nestprof::inject::openmp {
+namespace {
+
+constexpr std::size_t kMaxDirectives = 512;
+
+struct Directive {
+  std::atomic<Word> body;
+  std::atomic<const void*> site;
+};
+
+std::array<Directive, kMaxDirectives> directives;
+
+void time_task(Construct& construct, int weight, void (*body)(Word), Word data) {
+  const bool was_waiting = std::exchange(member.waiting, false);
+  const bool was_closing = std::exchange(member.closing, false);
+  const std::int64_t waited = member.waited;
+  const std::int64_t start = now();
+  body(data);
+  const std::int64_t end = now();
+  member.waiting = was_waiting;
+  member.closing = was_closing;
+  if (construct.note == 1) {
+    book_time(*construct.account, std::int64_t{member.weight} * weight, end - start,
+              member.waited - waited, member.leads);
+  }
+  earn_credit(construct, start, end);
+  if (was_waiting) member.in_tasks += end - start;
+  if (was_closing) book_region(end, start - member.booked_until);
+}
+
+[[gnu::noinline]] void run_task(Word data, const Directive& directive) {
+  auto* body = reinterpret_cast<void (*)(Word)>(directive.body.load());
+  const void* site = directive.site;
+  Construct& construct = count_inner(Kind::kTask, site);
+  construct.account->body_offset.set(reinterpret_cast<std::int64_t>(body) -
+                                     reinterpret_cast<std::int64_t>(site));
+  std::int64_t& depth = construct.note;
+  ++depth;
+  const int weight = member.waiting ? 1 : depth == 1 ? weight_within(construct) : 0;
+  if (weight == 0) {
+    body(data);
+  } else {
+    time_task(construct, weight, body, data);
+  }
+  --depth;
+}
+
+template <std::size_t Index>
+void run_task_of(Word data) {
+  run_task(data, directives[Index]);
+}
+
+constexpr auto kRunners = []<std::size_t... Indices>(std::index_sequence<Indices...>) {
+  return std::array<void (*)(Word), kMaxDirectives>{run_task_of<Indices>...};
+}
+(std::make_index_sequence<kMaxDirectives>());
+
+void say_that_runners_ran_out() {
+  static std::atomic<bool> said;
+  if (said.exchange(true)) return;
+  nestprof_services.notice("omp-task-limit",
+                           "Only the first 512 task directives are in the omp table. The time of "
+                           "the others counts as waiting; the loops table shows it rightly.");
+}
+
+}  // namespace
+
+Word task_runner(const void* caller, Word body) {
+  for (std::size_t probe = 0; probe < kMaxDirectives; ++probe) {
+    const std::size_t index = (body / 16 + probe) % kMaxDirectives;
+    Directive& directive = directives[index];
+    Word owner = directive.body;
+    if (owner == 0 && directive.body.compare_exchange_strong(owner, body)) owner = body;
+    if (owner != body) continue;
+    if (directive.site == nullptr) {
+      const auto* code = reinterpret_cast<const void*>(body);
+      const void* none = nullptr;
+      directive.site.compare_exchange_strong(
+          none, in_one_module(caller, code) ? caller : site_of_body(code));
+    }
+    return reinterpret_cast<Word>(kRunners[index]);
+  }
+  say_that_runners_ran_out();
+  return body;
+}
+
+}  // namespace nestprof::inject::openmp
