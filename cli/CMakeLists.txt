@@ -5,7 +5,7 @@ nestprof_library(nestprof_cli SOURCES output.cpp progress.cpp terminal.cpp value
 add_executable(nestprof arguments.cpp inspect.cpp main.cpp merge.cpp report.cpp run.cpp
   run_output.cpp)
 target_link_libraries(nestprof PRIVATE
-  nestprof_cli nestprof_launch nestprof_merge nestprof_tables CLI11::CLI11)
+  nestprof_cli nestprof_counter_check nestprof_launch nestprof_merge nestprof_tables CLI11::CLI11)
 set_source_files_properties(arguments.cpp PROPERTIES
   COMPILE_DEFINITIONS NESTPROF_VERSION="${PROJECT_VERSION}")
 set_target_properties(nestprof PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${NESTPROF_BIN_DIR})

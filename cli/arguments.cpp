@@ -140,6 +140,12 @@ void add_flags(CLI::App& app, RunOptions& options) {
   add_number(app, "--commit-interval", "SECONDS",
              with_default("Time between writes to disk", options.commit_interval),
              options.commit_interval, 0.01, 3600.0);
+  add_number(app, "--delay", "SECONDS", "Start collecting this long after each step starts",
+             options.delay, 0.0, 1e9);
+  add_number(app, "--duration", "SECONDS", "Collect for this long; the job runs on",
+             options.duration, 0.001, 1e9);
+  add_value(app, "--counters", "EVENT,...", "PAPI events, or the sets ipc, cache and flops",
+            [&](Text text) { options.counters = text; });
   add_number(app, "--repeat", "N", "Run the command N times, adding each run", options.repeat, 1,
              10000);
   add_value(app, "--label", "TEXT", "A name for the run", [&](Text text) { options.label = text; });
@@ -165,6 +171,8 @@ void add_flags(CLI::App& app, ReportOptions& options) {
             [&](Text text) { selection.ranks = parse_ranks(text); });
   add_number(app, "--loop", "ID", "Only this row of 'loops', and those below it", selection.loop,
              std::int64_t{0});
+  add_value(app, "--under", "FUNCTION", "Only what ran in this function, or below it",
+            [&](Text text) { selection.under = text; });
   add_source_map(app, options.source_map);
 }
 

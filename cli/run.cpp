@@ -9,11 +9,13 @@
 #include "cli/run_output.h"
 #include "cli/terminal.h"
 #include "collector/launch/command_check.h"
+#include "collector/launch/counter_check.h"
 #include "collector/launch/identity.h"
 #include "collector/launch/launch.h"
 #include "collector/procfs.h"
 #include "collector/words.h"
 #include "db/error.h"
+#include "inject/launchers.h"
 #include "report/render.h"
 
 namespace nestprof::cli {
@@ -23,7 +25,9 @@ wire::Settings settings_for(const RunOptions& options, const std::filesystem::pa
   wire::Settings settings{
       .rate = options.rate,
       .stack_bytes = (options.stack_bytes + 7) / 8 * 8,
-      .commit_milliseconds = static_cast<int>(std::lround(options.commit_interval * 1000))};
+      .commit_milliseconds = static_cast<int>(std::lround(options.commit_interval * 1000)),
+      .delay_milliseconds = std::lround(options.delay * 1000),
+      .duration_milliseconds = std::lround(options.duration * 1000)};
   if (options.engine == "perf") settings.engine = wire::EngineChoice::kPerf;
   if (options.engine == "timer") settings.engine = wire::EngineChoice::kTimer;
   run_folder.native().copy(settings.run_folder.data(), settings.run_folder.size() - 1);
@@ -74,6 +78,11 @@ int run_command(const RunOptions& options) {
   }
   collector::LaunchPlan plan{options.command, options.label, check.warning,
                              collector::find_library()};
+  if (!options.counters.empty()) {
+    plan.counters =
+        expand_and_check_counters(options.counters, plan.library.parent_path(),
+                                  wire::is_launcher(wire::base_name(options.command.front())));
+  }
   const std::string own_key = shared_key ? *shared_key : collector::random_run_key();
   prepare_output(options, own_key);
   if (check.warning && speaks) tell(*check.warning);

@@ -14,6 +14,9 @@ struct RunOptions {
   std::string engine = "auto";                    // --engine auto|perf|timer
   int stack_bytes = 8192;                         // --stack-bytes N, 0 to 61440
   double commit_interval = 1;                     // --commit-interval SECONDS, 0.01 to 3600
+  double delay = 0;                               // --delay SECONDS
+  double duration = 0;                            // --duration SECONDS; 0 if not given
+  std::string counters;                           // --counters EVENT,...
   int repeat = 0;                                 // --repeat N, 1 to 10000; 0 if not given
   std::string label;                              // --label TEXT
   bool append = false;                            // --append, which excludes --force

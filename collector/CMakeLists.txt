@@ -2,7 +2,7 @@
 nestprof_library(nestprof_procfs SOURCES environment.cpp procfs.cpp words.cpp PUBLIC fmt::fmt)
 
 nestprof_library(nestprof_collect SOURCES
-  committer.cpp connection.cpp event_loop.cpp gpu_tracker.cpp host.cpp interval_set.cpp
+  account_sums.cpp committer.cpp connection.cpp event_loop.cpp gpu_tracker.cpp host.cpp interval_set.cpp
   ledger_reader.cpp process.cpp recorder.cpp server.cpp tally.cpp thread.cpp
   sampling/perf_records.cpp sampling/perf_source.cpp sampling/ring_budget.cpp
   sampling/timer_source.cpp

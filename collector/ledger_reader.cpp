@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "collector/account_sums.h"
+
 namespace nestprof::collector {
 
 using wire::Ledger;
@@ -32,19 +34,35 @@ void LedgerReader::find_new(const Identify& identify) {
     known.row.variant = account.variant;
     known.row.texts.assign(account.texts(), account.text_bytes);
     known.row.counters.resize(account.counter_count);
+    known.seen.resize(account.counter_count);
+    // One that exists only in a pause is never written.
+    known.has_changed = pausable_counters(account.kind).empty();
     identify(known.row, account.tid, {account.sites(), account.site_count});
     return true;
   });
 }
 
+void LedgerReader::look(Known& known) const {
+  const auto pausable = pausable_counters(static_cast<wire::AccountKind>(known.row.kind));
+  const bool is_left_out = is_paused_ && !pausable.empty();
+  for (std::size_t i = 0; i < known.seen.size(); ++i) {
+    const std::int64_t value = known.counters[i].get();
+    const std::int64_t change = value - std::exchange(known.seen[i], value);
+    if (change == 0 || (is_left_out && std::ranges::count(pausable, i) > 0)) continue;
+    known.row.counters[i] += change;
+    known.has_changed |= !is_left_out;
+  }
+}
+
+void LedgerReader::set_paused(bool paused) {
+  for (Known& known : known_) look(known);
+  is_paused_ = paused;
+}
+
 void LedgerReader::take(std::vector<db::part::Account>& rows) {
   for (Known& known : known_) {
-    bool has_changed = !std::exchange(known.is_written, true);
-    for (std::size_t i = 0; i < known.row.counters.size(); ++i) {
-      const std::int64_t value = known.counters[i].get();
-      has_changed |= std::exchange(known.row.counters[i], value) != value;
-    }
-    if (has_changed) rows.push_back(known.row);
+    look(known);
+    if (std::exchange(known.has_changed, false)) rows.push_back(known.row);
   }
 }
 

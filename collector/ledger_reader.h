@@ -28,19 +28,26 @@ class LedgerReader {
   // Adds the accounts that have changed since the last call.
   void take(std::vector<db::part::Account>& rows);
 
+  // What is counted in a pause is left out, for the kinds that allow it. Call `find_new` first.
+  void set_paused(bool paused);
+
   std::int64_t dropped() const { return ledger().dropped; }
 
  private:
   struct Known {
     const wire::Counter* counters;
     db::part::Account row;
-    bool is_written = false;
+    std::vector<std::int64_t> seen;  // the counters at the last look
+    bool has_changed = false;
   };
+
+  void look(Known& known) const;
 
   wire::Ledger& ledger() const { return *reinterpret_cast<wire::Ledger*>(memory_.get()); }
 
   MappedMemory memory_{nullptr, {}};
   std::vector<Known> known_;
+  bool is_paused_ = false;
   std::uint32_t next_position_ = 0;
   std::vector<std::uint32_t> unread_;  // positions that were claimed but not yet filled
 };

@@ -43,12 +43,15 @@ void Process::start_program(const Environment& environment, bool in_step) {
 Thread& Process::add_thread(pid_t tid, Duration cpu_time) {
   auto& thread = threads_[tid];
   if (thread) gone_.push_back(std::move(thread));
+  const Timestamp start = now() - cpu_time;
   const db::part::Thread row{.id = static_cast<db::part::ThreadId>(++*last_id_),
                              .process_id = row_.id,
                              .tid = tid,
                              .engine = "none",
-                             .started_at = now() - cpu_time};
+                             .started_at = start,
+                             .seen_at = start};
   thread = std::make_unique<Thread>(row, row_.pid, space_, *tally_);
+  if (!is_collecting_) thread->pause();
   return *thread;
 }
 
@@ -78,9 +81,19 @@ void Process::drain() {
   for (const auto& [tid, thread] : threads_) thread->drain();
 }
 
+void Process::set_collecting(bool on) {
+  if (on == is_collecting_) return;
+  if (!threads_.empty()) update_from_proc();
+  find_new_accounts();
+  is_collecting_ = on;
+  for (const auto& [tid, thread] : threads_) on ? thread->resume() : thread->pause();
+  for (const auto& ledger : ledgers_) ledger->set_paused(!on);
+}
+
 bool Process::attach_ledger(const Descriptor& file) {
   auto ledger = LedgerReader::open(file);
   if (!ledger) return false;
+  ledger->set_paused(!is_collecting_);
   ledgers_.push_back(std::move(ledger));
   space_.refresh();  // the runtime may have come by dlopen, and the process may be killed
   return true;

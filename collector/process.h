@@ -29,6 +29,11 @@ class Process {
   Thread& start_thread(const wire::ThreadState& state);
   void end_thread(const wire::ThreadState& state);
 
+  // What the program itself has asked for, if anything.
+  std::optional<bool> asked_to_collect() const { return asked_to_collect_; }
+  void ask_to_collect(std::optional<bool> on) { asked_to_collect_ = on; }
+  void set_collecting(bool on);
+
   // False if `file` is no ledger.
   bool attach_ledger(const Descriptor& file);
   std::int64_t dropped_events() const;
@@ -55,6 +60,8 @@ class Process {
   std::map<pid_t, std::unique_ptr<Thread>> threads_;
   std::map<pid_t, pid_t> outer_tids_;  // only for a process in a pid namespace of its own
   std::vector<std::unique_ptr<Thread>> gone_;
+  std::optional<bool> asked_to_collect_;
+  bool is_collecting_ = true;
   std::map<pid_t, db::part::ThreadId> thread_ids_;      // by the tid that the process knows
   std::vector<std::unique_ptr<LedgerReader>> ledgers_;  // one for each program that it has run
 };

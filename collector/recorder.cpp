@@ -100,8 +100,11 @@ Process* Recorder::start_process(pid_t pid) {
                           .pid = pid,
                           .started_at = now() - task->cpu_time,
                           .seen_at = now()};
-    if (const Process* parent = process_of(task->parent)) row.parent_id = parent->id();
+    const Process* parent = process_of(task->parent);
+    if (parent != nullptr) row.parent_id = parent->id();
     client.process = std::make_unique<Process>(row, modules_, tally_, last_row_id_);
+    if (parent != nullptr) client.process->ask_to_collect(parent->asked_to_collect());
+    follow_window(*client.process);
   }
   const Environment environment(procfs::environment(pid));
   client.process->start_program(environment, !node_.step.empty());
@@ -198,6 +201,13 @@ void Recorder::handle(Connection connection, Request request) {
       dismiss(pid, Fate::kExited);
       update_from_proc();  // a command that was killed has just gone, too
       return pending_.waiting.push_back(std::move(connection));
+    case Kind::kPause:
+    case Kind::kResume:
+      if (process != nullptr) {
+        process->ask_to_collect(kind == Kind::kResume);
+        follow_window(*process);
+      }
+      return connection.answer(Answer::kDone);
     case Kind::kLedger:
       return connection.answer(process != nullptr && process->attach_ledger(request.descriptor)
                                    ? Answer::kDone
@@ -211,6 +221,24 @@ void Recorder::handle(Connection connection, Request request) {
       const auto text = fields(request, 2);
       return notice({text[0], text[1]});
   }
+}
+
+void Recorder::follow_window(Process& process) {
+  const bool collects = window_.allows(process.asked_to_collect());
+  process.set_collecting(collects);
+  if (collects) return;
+  notice({"bounded",
+          "Only part of the run was collected, as --delay, --duration, MPI_Pcontrol or "
+          "omp_control_tool asked. The elapsed time and the GPU, data-clause and counter tables "
+          "still cover all of it."});
+}
+
+Window::Clock::time_point Recorder::follow_window() {
+  const auto next = window_.next_change();
+  for (const auto& [pid, client] : clients_) {
+    if (client.process) follow_window(*client.process);
+  }
+  return next;
 }
 
 void Recorder::drain() {

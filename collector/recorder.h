@@ -8,6 +8,7 @@
 #include "collector/connection.h"
 #include "collector/process.h"
 #include "collector/sampling/ring_budget.h"
+#include "collector/window.h"
 #include "inject/settings.h"
 
 namespace nestprof::collector {
@@ -27,6 +28,10 @@ class Recorder {
   void handle(Connection connection, Request request);
   void drain();
   void update_from_proc();
+
+  // Pauses or resumes each process, as --delay and --duration have it now. Returns when to call
+  // again.
+  Window::Clock::time_point follow_window();
 
   // All that is new since the last call.
   Commit take(bool finished);
@@ -52,9 +57,11 @@ class Recorder {
   void record_launch(pid_t pid, const Request& request);
   void note_planned_step(pid_t pid, const Environment& environment);
   void notice(db::part::Notice notice);
+  void follow_window(Process& process);
   void take_process(Process& process);
 
   wire::Settings settings_;
+  Window window_{settings_};
   EventLoop* loop_;
   db::part::Node node_;
   RingBudget budget_ = RingBudget::of_this_machine();

@@ -45,6 +45,7 @@ class Server {
     while (!has_had_request_ && Clock::now() < give_up_at) loop_.run_once(milliseconds(100));
     if (!has_had_request_) return;
     while (recorder_.has_clients()) {
+      if (Clock::now() >= next_window_change_) next_window_change_ = recorder_.follow_window();
       commit_if_due();
       if (recorder_.has_clients()) loop_.run_once(time_to_wait());
       poll_if_due();
@@ -85,8 +86,9 @@ class Server {
       return committer_.state() == Committer::State::kFailing ? kPollInterval
                                                               : kCommitterPollInterval;
     }
-    const auto until_commit = std::chrono::ceil<milliseconds>(next_commit_ - Clock::now());
-    return std::clamp(until_commit, milliseconds(0),
+    const auto until_due =
+        std::chrono::ceil<milliseconds>(std::min(next_commit_, next_window_change_) - Clock::now());
+    return std::clamp(until_due, milliseconds(0),
                       recorder_.needs_polling() ? kPollInterval : commit_interval_);
   }
 
@@ -122,6 +124,7 @@ class Server {
   Committer committer_;
   Clock::time_point next_commit_ = Clock::now() + commit_interval_;
   Clock::time_point next_poll_;
+  Clock::time_point next_window_change_;
   bool is_commit_due_ = false;
   bool has_had_request_ = false;
 };

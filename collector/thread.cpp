@@ -35,6 +35,7 @@ void Thread::drain() {
 }
 
 void Thread::on_sample(const Sample& sample) {
+  if (paused_at_) return;
   unwind(sample, *space_, stack_);
   const db::part::FrameId frame = tally_->add(row_.id, stack_, sample.time);
   tally_->gpus().add_sample(row_.process_id, {row_.id, frame, 1, sample.time}, sample.moment);
@@ -44,6 +45,7 @@ void Thread::on_sample(const Sample& sample) {
 }
 
 void Thread::on_lost(std::uint64_t samples) {
+  if (paused_at_) return;
   row_.lost_samples += static_cast<std::int64_t>(samples);
   has_changed_ = true;
 }
@@ -88,8 +90,22 @@ void Thread::end() {
   has_changed_ = true;
 }
 
+void Thread::resume() {
+  const Clocks now = clocks();
+  const Clocks from = std::exchange(paused_at_, std::nullopt).value_or(now);
+  left_out_.cpu += now.cpu - from.cpu;
+  left_out_.system += now.system - from.system;
+  left_out_.lifetime += now.lifetime - from.lifetime;
+}
+
 void Thread::take(db::part::Rows& rows) {
-  if (std::exchange(has_changed_, false)) rows.threads.push_back(row_);
+  if (!std::exchange(has_changed_, false)) return;
+  const Clocks end = paused_at_.value_or(clocks());
+  db::part::Thread& row = rows.threads.emplace_back(row_);
+  row.cpu_time = end.cpu - left_out_.cpu;
+  row.system_time = end.system - left_out_.system;
+  row.seen_at = row.started_at + end.lifetime;
+  row.started_at += left_out_.lifetime;
 }
 
 }  // namespace nestprof::collector

@@ -33,10 +33,23 @@ class Thread : private SampleSink {
 
   void end();
 
+  // Samples and time between these are left out. The thread's times must be up to date.
+  void pause() { paused_at_ = clocks(); }
+  void resume();
+
   // Adds its row if that has changed since the last call.
   void take(db::part::Rows& rows);
 
  private:
+  struct Clocks {
+    Duration cpu{};
+    Duration system{};
+    Duration lifetime{};
+  };
+
+  Clocks clocks() const {
+    return {row_.cpu_time, row_.system_time, row_.seen_at - row_.started_at};
+  }
   void on_sample(const Sample& sample) override;
   void on_lost(std::uint64_t samples) override;
   void on_exec() override;
@@ -50,6 +63,8 @@ class Thread : private SampleSink {
   std::unique_ptr<SampleSource> source_;
   EventLoop::Watch watch_;
   Stack stack_;
+  std::optional<Clocks> paused_at_;
+  Clocks left_out_;
   bool has_ended_ = false;
   bool has_left_library_ = false;
   bool has_changed_ = true;

@@ -21,3 +21,8 @@ set_target_properties(nestprof_inject PROPERTIES
 add_subdirectory(cuda)
 add_subdirectory(gomp_offload)
 add_subdirectory(vendor_offload)
+add_subdirectory(openmp)
+add_subdirectory(ompt)
+add_subdirectory(ompt_host)
+add_subdirectory(counters)
+add_subdirectory(control)

@@ -41,10 +41,11 @@ void (*next_exit)(int) = nullptr;
   // _exit may be called from a signal handler, where dlsym is not safe.
   next_exit = next<_exit>("_exit");
   start_process();
+  start_plugins();
   prepare_launcher(argc, argv);
 }
 
-[[gnu::destructor]] void on_unload() { end_process(); }
+[[gnu::destructor]] void on_unload() { end_process(Ending::kOrderly); }
 
 }  // namespace
 
@@ -77,7 +78,7 @@ NESTPROF_EXPORT int dlclose(void* handle) noexcept {
 }
 
 NESTPROF_EXPORT void _exit(int status) {
-  end_process();
+  end_process(Ending::kAbrupt);
   if (next_exit != nullptr) next_exit(status);
   while (true) syscall(SYS_exit_group, status);
 }

@@ -9,6 +9,7 @@
 #include <cstdlib>
 
 #include "inject/channel.h"
+#include "inject/counters/threads.h"
 #include "inject/keep_errno.h"
 #include "inject/launchers.h"
 #include "inject/ledger.h"
@@ -88,12 +89,20 @@ void after_fork_in_child() {
   forget_timer_clock();
   forget_ledger();
   if (profiled_pid.exchange(0) != 0) announce_process();
+  restart_counters_after_fork();
 }
 
 void end_thread(void* /*key*/) {
   const KeepErrno keep;
+  end_thread_counters();
   stop_timer_clock();
   if (is_profiling()) channel.tell(wire::make_message(Kind::kThreadEnd));
+}
+
+std::string_view library_folder() {
+  std::string_view folder = library;
+  folder.remove_suffix(wire::base_name(folder).size());
+  return folder;
 }
 
 void start_once() {
@@ -103,16 +112,14 @@ void start_once() {
     return;
   }
   library = self.dli_fname;
-  std::string_view folder = library;
-  folder.remove_suffix(wire::base_name(folder).size());
-  channel.open(settings, folder);
+  channel.open(settings, library_folder());
 
   if (wire::is_launcher(program_invocation_short_name)) {
     channel.tell(wire::make_message(Kind::kBecameLauncher));
   } else if (pthread_key_create(&thread_end_key, end_thread) == 0) {
     pthread_atfork(nullptr, nullptr, after_fork_in_child);
-    at_quick_exit(end_process);
-    offer_cuda_plugin(folder);
+    at_quick_exit([] { end_process(Ending::kAbrupt); });
+    offer_cuda_plugin(library_folder());
     announce_process();
   }
 }
@@ -123,6 +130,12 @@ void start_process() {
   const KeepErrno keep;
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, start_once);
+}
+
+void start_plugins() {
+  const char* events = std::getenv(kCountersVariable);
+  if (!is_profiling() || events == nullptr || *events == '\0') return;
+  start_counters(events, library_folder());
 }
 
 void prepare_launcher(int argc, char** argv) {
@@ -144,6 +157,7 @@ void start_thread() {
   if (!is_profiling()) return;
   pthread_setspecific(thread_end_key, &thread_end_key);
   go_quiet_unless(offer_clocks(Kind::kThreadStart));
+  start_thread_counters();
 }
 
 bool ask_collector(Kind kind, int descriptor, std::string_view text) {
@@ -156,12 +170,13 @@ bool ask_collector(Kind kind, int descriptor, std::string_view text) {
 
 void sync_mappings() { ask_collector(Kind::kSync, -1, {}); }
 
-void end_process() {
+void end_process(Ending ending) {
   const KeepErrno keep;
   if (srun_pid == getpid()) {
     // By now srun has put the step that it made into its own environment.
     channel.tell(wire::make_message(Kind::kStepLaunched), wire::slurm_step().data());
   } else if (is_profiling()) {
+    end_counters(ending == Ending::kAbrupt);
     profiled_pid = 0;
     channel.ask(wire::make_message(Kind::kProcessEnd));
   }

@@ -12,6 +12,9 @@ namespace nestprof::inject {
 // constructor, unless another library's constructor makes a thread before.
 void start_process();
 
+// From the constructor alone, since a plug-in may call back into `start_process`.
+void start_plugins();
+
 // For srun, whose arguments only the constructor is given.
 void prepare_launcher(int argc, char** argv);
 
@@ -24,7 +27,9 @@ bool ask_collector(wire::Kind kind, int descriptor, std::string_view text);
 // Has the collector unwind what it holds while the libraries are as they were sampled.
 void sync_mappings();
 
-// Async-signal-safe, and harmless in the child of a vfork.
-void end_process();
+enum class Ending { kOrderly, kAbrupt };
+
+// Harmless in the child of a vfork. An abrupt end is async-signal-safe.
+void end_process(Ending ending);
 
 }  // namespace nestprof::inject

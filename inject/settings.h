@@ -19,11 +19,13 @@ struct Settings {
   int stack_bytes = 0;  // a multiple of 8
   int commit_milliseconds = 0;
   std::array<char, PATH_MAX> run_folder{};  // absolute; its last name is the run's key
+  std::int64_t delay_milliseconds = 0;
+  std::int64_t duration_milliseconds = 0;  // 0: to the end
 
   std::int64_t period_nanoseconds() const { return 1'000'000'000 / rate; }
 };
 
-using SettingsText = std::array<char, PATH_MAX + 64>;
+using SettingsText = std::array<char, PATH_MAX + 128>;
 
 SettingsText format_settings(const Settings& settings);
 

@@ -28,6 +28,8 @@ enum class Kind : std::uint32_t {
   kLaunchEnd,       // the same; answered once committed
   kNotice,          // text: kind and message, each ended by a NUL
   kLedger,          // passes the descriptor of the process's ledger
+  kPause,           // from MPI_Pcontrol or omp_control_tool
+  kResume,          //
   kGpuActivity,     // text: UUID and name, each ended by a NUL, then the Intervals that it was busy
 };
 

@@ -7,6 +7,7 @@
 #include "db/error.h"
 #include "db/part/folder.h"
 #include "inject/channel.h"
+#include "inject/counters/threads.h"
 #include "inject/launchers.h"
 
 namespace nestprof::collector {
@@ -57,6 +58,9 @@ int launch(const LaunchPlan& plan, ChildRunner& runner) {
   Environment environment = Environment::own();
   environment.set("LD_PRELOAD", preload_list(environment, plan.library));
   environment.set(wire::kSettingsVariable, wire::format_settings(plan.settings).data());
+  if (!plan.counters.empty() || environment.get(inject::kCountersVariable)) {
+    environment.set(inject::kCountersVariable, plan.counters);
+  }
 
   wire::Channel channel;
   channel.open(plan.settings, plan.library.parent_path().native());

@@ -19,6 +19,7 @@ struct LaunchPlan {
   std::optional<std::string> warning;  // to keep in the profile
   std::filesystem::path library;
   wire::Settings settings;
+  std::string counters;
 };
 
 // Runs the command once with the library preloaded, and has the collector record that it did.

@@ -16,6 +16,9 @@ enum class AccountKind : std::uint32_t {
   kTransfer = 4,
   kRange = 5,
   kCudaStatus = 6,
+  kOmpConstruct = 7,
+  kOmpThread = 8,
+  kCounter = 9,
 };
 
 // Starts at 0. Any thread may update it.

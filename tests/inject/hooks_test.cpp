@@ -19,7 +19,7 @@ TEST(Library, NeedsNothingButTheCLibrary) {
 TEST(Library, ExportsOnlyItsHooks) {
   EXPECT_EQ(test::must(kFolder,
                        "LC_ALL=C nm -D --defined-only libnestprof.so | cut -d' ' -f3 | "
-                       "grep -Ev '^(GOACC_|GOMP_|acc_|__tgt_|ompt_start_tool)'"),
+                       "grep -Ev '^(GOACC_|GOMP_|acc_|__tgt_|ompt_start_tool|omp_|P?MPI_|mpi_)'"),
             "_Exit\n__asan_default_options\n_exit\ndlclose\nnestprof_services\npthread_"
             "create\nthrd_create\n");
 }
@@ -28,7 +28,7 @@ TEST(Library, IsSilentWhenItsCollectorIsMissing) {
   const test::Scratch folder;
   std::filesystem::copy(std::filesystem::path(kFolder) / "libnestprof.so", folder.path());
   const auto outcome = test::shell(folder.path(),
-                                   "SLURM_NESTPROF=199:0:8192:1000:$PWD/run "
+                                   "SLURM_NESTPROF=199:0:8192:1000:0:0:$PWD/run "
                                    "LD_PRELOAD=$PWD/libnestprof.so sh -c 'echo hello; exit 7'");
   EXPECT_EQ(outcome.status, 7);
   EXPECT_EQ(outcome.out, "hello\n");

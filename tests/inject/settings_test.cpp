@@ -9,13 +9,15 @@ namespace nestprof::wire {
 namespace {
 
 TEST(Settings, SurviveTheTripThroughAVariableWithAnyFolderName) {
-  const Settings sent{199, EngineChoice::kTimer, 8192, 250, {"/a b/c:d/%s"}};
+  const Settings sent{199, EngineChoice::kTimer, 8192, 250, {"/a b/c:d/%s"}, 5, 7};
   Settings got;
   ASSERT_TRUE(parse_settings(format_settings(sent).data(), got));
   EXPECT_EQ(got.rate, 199);
   EXPECT_EQ(got.engine, EngineChoice::kTimer);
   EXPECT_EQ(got.stack_bytes, 8192);
   EXPECT_EQ(got.commit_milliseconds, 250);
+  EXPECT_EQ(got.delay_milliseconds, 5);
+  EXPECT_EQ(got.duration_milliseconds, 7);
   EXPECT_STREQ(got.run_folder.data(), "/a b/c:d/%s");
   EXPECT_EQ(got.period_nanoseconds(), 5'025'125);
 }
@@ -23,11 +25,11 @@ TEST(Settings, SurviveTheTripThroughAVariableWithAnyFolderName) {
 TEST(Settings, MalformedOnesAreRefused) {
   Settings got;
   EXPECT_FALSE(parse_settings(nullptr, got));
-  for (const char* text : {"", "199:0:8:1", "199:0:8:1:", "0:0:8:1:/a", "199:0:7:1:/a",
-                           "199:0:-8:1:/a", "199:0:8:0:/a", "199:0:8:1:relative"}) {
+  for (const char* text : {"", "199:0:8:1", "199:0:8:1:0:0:", "0:0:8:1:0:0:/a", "199:0:7:1:0:0:/a",
+                           "199:0:-8:1:0:0:/a", "199:0:8:0:0:0:/a", "199:0:8:1:0:0:relative"}) {
     EXPECT_FALSE(parse_settings(text, got)) << text;
   }
-  EXPECT_FALSE(parse_settings(("199:0:8:1:/" + std::string(PATH_MAX, 'a')).c_str(), got));
+  EXPECT_FALSE(parse_settings(("199:0:8:1:0:0:/" + std::string(PATH_MAX, 'a')).c_str(), got));
 }
 
 TEST(Settings, OnlyAStepThatSrunStartedHasAName) {

@@ -1,0 +1,1 @@
+target_sources(nestprof_inject PRIVATE control.cpp)

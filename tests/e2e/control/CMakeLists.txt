@@ -1,0 +1,2 @@
+nestprof_test(control_test SOURCES control_test.cpp LIBRARIES nestprof_job
+  NEEDS nestprof_test_programs)
