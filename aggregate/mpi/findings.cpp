@@ -1,0 +1,122 @@
+#include "aggregate/mpi/findings.h"
+
+#include <fmt/core.h>
+
+#include <variant>
+
+#include "aggregate/mpi/lateness.h"
+#include "aggregate/tables/wording.h"
+
+namespace nestprof::aggregate::mpi {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A source loop, or a function's code outside its loops; each with the libraries that it calls.
+using Code = std::variant<db::SourceLoopId, db::ScopeId>;
+
+std::map<Code, Duration> work_by_code(const Analysis& analysis, const Measured& measured,
+                                      const Rank& rank) {
+  std::map<Code, Duration> times;
+  for (const auto& [context, leaf, time] : sampled_leaves(analysis, measured, *rank.busiest)) {
+    if (leaf->category == db::Category::kMpi) continue;
+    const Scope& scope = analysis.code.scopes.at(leaf->caller.value_or(leaf->scope));
+    times[scope.source_loop ? Code(*scope.source_loop) : Code(scope.function)] += time;
+  }
+  return times;
+}
+
+// Where the late rank is furthest above the mean of those that wait.
+std::pair<Code, Duration> extra_work(const Analysis& analysis, const Measured& measured,
+                                     const Lateness& lateness) {
+  std::map<Code, Duration> extra = work_by_code(analysis, measured, *lateness.late);
+  for (const Rank* rank : lateness.waiting) {
+    for (const auto& [code, time] : work_by_code(analysis, measured, *rank)) {
+      extra[code] -= time / std::ssize(lateness.waiting);
+    }
+  }
+  return *std::ranges::max_element(extra, {}, [](const auto& entry) { return entry.second; });
+}
+
+void blame_work(Finding& finding, const Analysis& analysis, const Measured& measured,
+                const Lateness& lateness) {
+  const auto [code, time] = extra_work(analysis, measured, lateness);
+  std::string where;
+  if (const auto* id = std::get_if<db::SourceLoopId>(&code)) {
+    const SourceLoop& loop = analysis.code.source_loops.at(*id);
+    finding.file = loop.file;
+    finding.line = loop.line;
+    where = fmt::format("the loop {} in {}", loop.place(), loop.function);
+  } else {
+    const Scope& function = analysis.code.scopes.at(std::get<db::ScopeId>(code));
+    finding.file = function.file;
+    finding.line = function.line_first;
+    where = function.name;
+  }
+  finding.message += fmt::format(
+      " It works {} longer than the median rank, {} of that in {}. Spread that work over the "
+      "ranks; if it is even already, check that rank's core and node.",
+      seconds_text(lateness.excess), seconds_text(std::min(time, lateness.excess)), where);
+}
+
+void blame_sleep(Finding& finding, const Lateness& lateness) {
+  finding.file = lateness.site.file;
+  finding.line = lateness.site.line;
+  finding.message += fmt::format(
+      " It is off the CPU {} longer than the median rank. Look for I/O that only it does, or for "
+      "another process on its core.",
+      seconds_text(lateness.excess));
+}
+
+Finding describe(const Analysis& analysis, const Measured& measured, const Lateness& lateness,
+                 const std::string& step) {
+  const auto waiting = std::ssize(lateness.waiting);
+  Finding finding{
+      .kind = "late-rank",
+      .message = fmt::format("{}{} {} for rank {} (on {}), mostly in {}.",
+                             step.empty() ? "" : "In step " + step + ", ",
+                             count_text(waiting, "rank"), waiting == 1 ? "waits" : "wait",
+                             lateness.late->number.value_or(0), lateness.late->busiest->host,
+                             lateness.site.caller.empty() ? "MPI calls that could not be traced"
+                                                          : lateness.site.text()),
+      .gain = lateness.gain};
+  if (lateness.is_off_cpu) {
+    blame_sleep(finding, lateness);
+  } else {
+    blame_work(finding, analysis, measured, lateness);
+  }
+  if (!lateness.nearly_as_late.empty()) {
+    finding.message += fmt::format(" Late too: rank {}.", ranges_text(lateness.nearly_as_late));
+  }
+  return finding;
+}
+
+// --rank may have left out the one that is late.
+bool is_whole(const World& world, const Analysis& analysis, const Run& run) {
+  return !run.narrowed ||
+         std::ssize(world.ranks) ==
+             analysis.profile.database().value<std::int64_t>(
+                 "SELECT count(DISTINCT rank) FROM part JOIN process ON part_id = part.id "
+                 "WHERE run_id = ? AND phase = ? AND coalesce(step, '') = ?",
+                 run.id, world.phase, world.step);
+}
+
+}  // namespace
+
+std::vector<Finding> late_ranks(const Analysis& analysis, const Measured& measured) {
+  const Run& run = measured.run;
+  std::vector<World> worlds = worlds_of(analysis, measured);
+  std::erase_if(worlds, [](const World& world) { return world.in_calls() == Duration::zero(); });
+  std::vector<Finding> findings;
+  for (const World& world : worlds) {
+    if (!is_whole(world, analysis, run)) continue;
+    const auto lateness = find_lateness(world, Duration(1s) / std::max(1, run.rate.value_or(1)));
+    // Sleep has no stack, so it is below no function.
+    if (!lateness || (lateness->is_off_cpu && !run.under.empty())) continue;
+    findings.push_back(
+        describe(analysis, measured, *lateness, worlds.size() > 1 ? world.step : ""));
+  }
+  return findings;
+}
+
+}  // namespace nestprof::aggregate::mpi

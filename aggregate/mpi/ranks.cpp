@@ -1,0 +1,85 @@
+#include "aggregate/mpi/ranks.h"
+
+#include <algorithm>
+
+namespace nestprof::aggregate::mpi {
+namespace {
+
+using Sites = std::unordered_map<db::ContextId, Site>;
+
+bool has_mpi_time(const Measured& measured) {
+  CategoryTimes categories = measured.categories;
+  return categories[db::Category::kMpi] > Duration::zero();
+}
+
+void add_thread(Rank& rank, const Thread& thread, const std::vector<LeafTime>& leaves,
+                const Sites& sites) {
+  const bool is_main = thread.tid == thread.pid;
+  CategoryTimes sampled;
+  Duration all{};
+  Duration in_calls{};
+  for (const auto& [context, leaf, time] : leaves) {
+    all += time;
+    sampled[leaf->category] += time;
+    if (leaf->category != db::Category::kMpi) continue;
+    const Site& site = sites.at(context);
+    const bool has_no_call = site.function == kProgressThreads;
+    // On the main thread, that is a library's constructor.
+    rank.sites[has_no_call && is_main ? Site{std::string(kUnnamed)} : site] += time;
+    if (is_main || !has_no_call) in_calls += time;
+  }
+  rank.in_calls += in_calls;
+
+  const bool calls_mpi = is_main || in_calls > Duration::zero();
+  if (!calls_mpi && 2 * sampled[db::Category::kMpi] > all) return;  // a progress thread
+  const Duration idle =
+      sampled[db::Category::kMpi] + (calls_mpi ? Duration::zero() : sampled[db::Category::kOmp]);
+  rank.outside = std::max(rank.outside, thread.load.cpu_time - idle);
+  if (rank.busiest == nullptr || all - idle > rank.work) {
+    rank.busiest = &thread;
+    rank.work = all - idle;
+  }
+}
+
+}  // namespace
+
+Duration World::in_calls() const {
+  Duration total{};
+  for (const Rank& rank : ranks) total += rank.in_calls;
+  return total;
+}
+
+std::vector<LeafTime> sampled_leaves(const Analysis& analysis, const Measured& measured,
+                                     const Thread& thread) {
+  db::Statement select = analysis.profile.database().query(
+      "SELECT context_id, time FROM sample WHERE thread_id = ? AND samples > 0", thread.id);
+  std::vector<LeafTime> leaves;
+  for (LeafTime row; select.next(row.context, row.time);) {
+    row.time = measured.selected_time(thread, row.context, row.time);
+    if (row.time == Duration::zero()) continue;
+    row.leaf = &analysis.code.leaves.at(row.context);
+    leaves.push_back(row);
+  }
+  return leaves;
+}
+
+std::vector<World> worlds_of(const Analysis& analysis, const Measured& measured) {
+  if (!has_mpi_time(measured)) return {};
+  const Sites sites = sites_of_leaves(analysis);
+  std::vector<World> worlds;
+  const Thread* last = nullptr;
+  for (const Thread& thread : measured.run.threads) {
+    // A script and its tools have no rank, and are no part of the world that it starts.
+    if (last == nullptr || thread.load.phase != last->load.phase || thread.step != last->step ||
+        (thread.process != last->process && !(thread.rank && last->rank))) {
+      worlds.push_back({thread.load.phase, thread.step});
+    }
+    std::vector<Rank>& ranks = worlds.back().ranks;
+    if (ranks.empty() || ranks.back().number != thread.rank) ranks.push_back({thread.rank});
+    add_thread(ranks.back(), thread, sampled_leaves(analysis, measured, thread), sites);
+    last = &thread;
+  }
+  return worlds;
+}
+
+}  // namespace nestprof::aggregate::mpi

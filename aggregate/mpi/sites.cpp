@@ -1,0 +1,83 @@
+#include "aggregate/mpi/sites.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "aggregate/merge/categories.h"
+#include "aggregate/mpi/function_name.h"
+
+namespace nestprof::aggregate::mpi {
+namespace {
+
+struct Frame {
+  db::ScopeId scope{};
+  db::Category module{};
+  std::string file;
+  std::optional<int> line;
+};
+
+// What is known of a stack from its outermost frame down to some frame.
+struct Path {
+  Site site;
+  bool truncated = false;
+};
+
+// The outermost entry counts: bindings call one another, and MPI calls itself.
+void descend(Path& path, const CodeIndex& code, const Frame& frame) {
+  if (!path.site.function.empty()) return;
+  const std::string& name = code.scopes.at(frame.scope).function_name;
+  const db::Category category = function_category(frame.module, name);
+  if (category == db::Category::kExe) {
+    path.site = {.caller = name, .file = frame.file, .line = frame.line};
+  } else if (category == db::Category::kMpi) {
+    path.site.function = function_name(name);
+  }
+}
+
+Site site_of(Path path) {
+  if (path.site.caller.empty() && path.truncated) return {std::string(kTruncated)};
+  if (path.site.function.empty()) {
+    path.site.function = path.site.caller.empty() ? kProgressThreads : kUnnamed;
+  }
+  return path.site;
+}
+
+// The contexts on the way to a leaf in MPI, each after its parent.
+constexpr const char* kContexts =
+#include "contexts.sql.inc"
+    ;
+
+}  // namespace
+
+std::string Site::place() const {
+  if (file.empty() || !line) return "";
+  return fmt::format("{}:{}", std::filesystem::path(file).filename().string(), *line);
+}
+
+std::string Site::text() const {
+  if (caller.empty()) return function;
+  const std::string where = place();
+  return where.empty() ? function + " in " + caller : function + " at " + where;
+}
+
+std::unordered_map<db::ContextId, Site> sites_of_leaves(const Analysis& analysis) {
+  std::unordered_map<db::ContextId, Path> paths{{db::ContextId::kTruncated, {.truncated = true}}};
+  std::unordered_map<db::ContextId, Site> sites;
+  db::Statement select = analysis.profile.database().query(kContexts, db::Category::kMpi);
+  db::ContextId id{};
+  std::optional<db::ContextId> parent;
+  bool is_leaf = false;
+  for (Frame f; select.next(id, parent, is_leaf, f.scope, f.module, f.file, f.line);) {
+    Path path = parent ? paths.at(*parent) : Path{};
+    descend(path, analysis.code, f);
+    if (is_leaf) {
+      sites.emplace(id, site_of(std::move(path)));
+    } else {
+      paths.emplace(id, std::move(path));
+    }
+  }
+  return sites;
+}
+
+}  // namespace nestprof::aggregate::mpi

@@ -1,0 +1,1 @@
+nestprof_test(mpi_test SOURCES function_name_test.cpp lateness_test.cpp LIBRARIES nestprof_tables)
