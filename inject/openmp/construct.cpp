@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "inject/keep_errno.h"
+#include "inject/openmp/runtime.h"
 #include "inject/services.h"
 
 namespace nestprof::inject::openmp {
@@ -65,6 +66,8 @@ bool open_book() {
 
 Construct& open_construct(wire::Construct kind, const void* site, const void* region_site) {
   const KeepErrno keep;
+  // Under OMPT too, workers call our hooks for locks, and must not be the first to ask the loader.
+  if (kind == wire::Construct::kParallel && site != nullptr) runtime_for(k_omp_set_lock, site);
   void* memory = open_book() ? std::malloc(sizeof(Construct)) : nullptr;
   if (memory == nullptr) {
     static constinit thread_local Construct spare{};

@@ -8,7 +8,6 @@ struct Hold {
   Construct* construct;
   std::int64_t since;
   int weight;
-  bool leads;
 };
 
 // The timed ones. Of any more that are held at once, only the wait is booked.
@@ -38,8 +37,8 @@ Word acquire_lock(const Call& call, Kind kind, Word lock) {
   const Word result = call(lock);
   const std::int64_t end = now();
   member.waited += weight * (end - start);
-  const Hold hold{lock, &construct, end, member.weight * weight, member.leads};
-  book_time(*construct.account, hold.weight, end - start, end - start, hold.leads);
+  const Hold hold{lock, &construct, end, member.weight * weight};
+  book_time(*construct.account, hold.weight, end - start, end - start, true);
   earn_credit(construct, start, end);
   if (hold_count < holds.size()) holds[hold_count++] = hold;
   return result;
@@ -49,7 +48,7 @@ Word release_lock(const Call& call, Kind kind, Word lock) {
   const Word result = call(lock);
   if (const Hold hold = take_hold(kind, lock); hold.construct != nullptr) {
     const std::int64_t end = now();
-    book_time(*hold.construct->account, hold.weight, end - hold.since, 0, hold.leads);
+    book_time(*hold.construct->account, hold.weight, end - hold.since, 0, true);
     earn_credit(*hold.construct, hold.since, end);
   }
   return result;

@@ -93,24 +93,39 @@ Runtime ask_loader(Entry entry, const void* code, bool& is_global) {
   return library != nullptr ? read_runtime(library) : kNoRuntime;
 }
 
-const Runtime& add_client(Entry entry, const void* code) {
-  const KeepErrno keep;
+const Client* add_client(Segment code, const Runtime& runtime) {
   void* memory = std::malloc(sizeof(Client));
-  if (memory == nullptr) return kNoRuntime;
-  const Survey survey = survey_modules(code);
-  bool is_global = false;
-  const bool is_teams = member.runtime != nullptr && survey.runtimes == 1;
-  auto* client = new (memory)
-      Client{survey.segment, is_teams ? *member.runtime : ask_loader(entry, code, is_global)};
-  client->next = clients;
+  if (memory == nullptr) return nullptr;
+  auto* client = new (memory) Client{code, runtime, clients};
   while (!clients.compare_exchange_weak(client->next, client)) {
   }
-  // Code that was bound to a private runtime stays with it when a global one arrives.
-  if (is_global && client->next == nullptr &&
-      client->runtime.functions[k_GOMP_barrier] != nullptr) {
-    global_runtime = &client->runtime;
+  return client;
+}
+
+// Null unless the thread is in a team.
+const Runtime* teams_runtime() {
+  if (member.runtime != nullptr) return member.runtime;
+  const Client* latest = clients;
+  return thread_book.number_plus_one > 1 && latest != nullptr ? &latest->runtime : nullptr;
+}
+
+const Runtime& resolve(Entry entry, const void* code) {
+  const KeepErrno keep;
+  const Survey survey = survey_modules(code);
+  const Runtime* known = survey.runtimes == 1 ? teams_runtime() : nullptr;
+  bool is_global = false;
+  const Client* client =
+      add_client(survey.segment, known != nullptr ? *known : ask_loader(entry, code, is_global));
+  if (client == nullptr) return kNoRuntime;
+  const Runtime& runtime = client->runtime;
+  const void* inside = runtime.functions[k_GOMP_barrier];
+  if (inside == nullptr || known != nullptr) return runtime;
+  if (is_global && client->next == nullptr) {
+    global_runtime = &runtime;  // not later: code that was bound to a private one stays with it
+  } else {
+    add_client(survey_modules(inside).segment, runtime);  // a body's tail calls return into it
   }
-  return client->runtime;
+  return runtime;
 }
 
 Word give_zero() { return 0; }
@@ -122,7 +137,7 @@ const Runtime& find_runtime(Entry entry, const void* code) {
   for (const Client* client = clients; client != nullptr; client = client->next) {
     if (client->code.holds(code)) return client->runtime;
   }
-  return add_client(entry, code);
+  return resolve(entry, code);
 }
 
 void* find_stray(Entry entry, const void* code) {

@@ -27,7 +27,7 @@ void time_task(Construct& construct, int weight, void (*body)(Word), Word data) 
   member.closing = was_closing;
   if (construct.note == 1) {
     book_time(*construct.account, std::int64_t{member.weight} * weight, end - start,
-              member.waited - waited, member.leads);
+              member.waited - waited, true);
   }
   earn_credit(construct, start, end);
   if (was_waiting) member.in_tasks += end - start;

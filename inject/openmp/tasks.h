@@ -30,7 +30,7 @@ void wait_for_tasks(const void* caller, const Action& action) {
     if (depth == 1) {
       const std::int64_t inner_wait = member.waited - own_wait - waited;
       book_time(*construct.account, std::int64_t{member.weight} * weight, end - start,
-                own_wait / weight + inner_wait, member.leads);
+                own_wait / weight + inner_wait, true);
     }
     earn_credit(construct, start, end);
   }

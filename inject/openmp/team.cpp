@@ -156,7 +156,9 @@ void book_region(std::int64_t time, std::int64_t idle) {
 Construct& count_inner(Kind kind, const void* caller) {
   const void* site = is_ours(caller) ? site_of_body(member.body) : caller;
   Construct& construct = construct_at(kind, site, member.region_site);
-  count_call(construct, member.leads);
+  const bool is_teams = kind == Kind::kFor || kind == Kind::kSections || kind == Kind::kSingle ||
+                        kind == Kind::kForOrBarrier;
+  count_call(construct, member.leads || !is_teams);
   if (member.region != nullptr)
     construct.account->team_size.raise_to(member.region->team_size.get());
   return construct;
