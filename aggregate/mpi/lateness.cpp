@@ -83,7 +83,7 @@ bool is_convincing(Lateness& found, const World& world, Duration period, double 
 }  // namespace
 
 std::optional<Lateness> find_lateness(const World& world, Duration period) {
-  if (world.ranks.size() < 2) return std::nullopt;
+  if (world.ranks.size() < 2 || world.has_several_launches()) return std::nullopt;
   if (std::ranges::any_of(world.ranks, [](const Rank& r) { return r.busiest == nullptr; })) {
     return std::nullopt;
   }

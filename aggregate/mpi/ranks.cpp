@@ -29,6 +29,7 @@ void add_thread(Rank& rank, const Thread& thread, const std::vector<LeafTime>& l
     if (is_main || !has_no_call) in_calls += time;
   }
   rank.in_calls += in_calls;
+  if (in_calls > Duration::zero()) rank.callers.insert(thread.process);
 
   const bool calls_mpi = is_main || in_calls > Duration::zero();
   if (!calls_mpi && 2 * sampled[db::Category::kMpi] > all) return;  // a progress thread
@@ -47,6 +48,10 @@ Duration World::in_calls() const {
   Duration total{};
   for (const Rank& rank : ranks) total += rank.in_calls;
   return total;
+}
+
+bool World::has_several_launches() const {
+  return std::ranges::any_of(ranks, [](const Rank& rank) { return rank.callers.size() > 1; });
 }
 
 std::vector<LeafTime> sampled_leaves(const Analysis& analysis, const Measured& measured,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "aggregate/mpi/sites.h"
@@ -18,6 +19,8 @@ struct Rank {
   Duration work{};  // sampled, so without the kernel's side of MPI's polling
 
   Duration outside{};  // the most that a thread spent outside MPI, sampled or not
+
+  std::set<db::ProcessId> callers;  // its processes with time in MPI
 };
 
 // The ranks that were started together. One that was never sampled in MPI is there too.
@@ -27,6 +30,9 @@ struct World {
   std::vector<Rank> ranks;
 
   Duration in_calls() const;
+
+  // Outside srun, launches have no step to tell them apart, and their ranks fall together.
+  bool has_several_launches() const;
 };
 
 // All the selected threads of a run; empty if none of them was in MPI.

@@ -71,9 +71,11 @@ std::vector<std::string> notices(const Analysis& analysis, const Measured& measu
   Duration kernel{};
   Duration off_cpu{};
   int ranks = 0;
+  bool is_mixed = false;
   for (const World& world : mpi::worlds_of(analysis, measured)) {
     if (world.in_calls() == Duration::zero()) continue;
     in_calls += world.in_calls();
+    is_mixed = is_mixed || world.has_several_launches();
     for (const Rank& rank : world.ranks) {
       const auto lost = rank.sites.find({std::string(mpi::kTruncated)});
       if (lost != rank.sites.end()) truncated += lost->second;
@@ -86,6 +88,11 @@ std::vector<std::string> notices(const Analysis& analysis, const Measured& measu
     }
   }
   std::vector<std::string> found;
+  if (is_mixed) {
+    found.emplace_back(
+        "Several MPI launches ran outside srun, so their ranks are summed by number and no late "
+        "rank is looked for. Put `nestprof run --append` before each mpirun.");
+  }
   if (percent(truncated, in_calls) > kMuchPercent && truncated > 100ms) {
     found.emplace_back(
         "Much of the time in MPI has no call site, and is in the row [truncated]: the stack that "

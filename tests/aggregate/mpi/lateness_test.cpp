@@ -80,6 +80,13 @@ TEST_F(LateRank, ASmallGainIsNotWorthAFinding) {
   EXPECT_EQ(find().late, nullptr);
 }
 
+TEST_F(LateRank, RanksOfDifferentLaunchesAreNotCompared) {
+  add_ranks(1, 14s, 1s);
+  add_ranks(3, 10s, 4s);
+  world_.ranks[0].callers = {db::ProcessId{1}, db::ProcessId{2}};
+  EXPECT_EQ(find().late, nullptr);
+}
+
 TEST_F(LateRank, MoreWorkThatNobodyWaitsForIsNone) {
   add_ranks(3, 10s, 1s, 0s, "MPI_Init");
   add_ranks(1, 14s, 0s);
