@@ -68,6 +68,7 @@ program self_timed
     !$omp parallel num_threads(2) private(row, me)
     me = omp_get_thread_num()
     if (me == 1) last_lap(1) = omp_get_wtime()
+    call lap(me, region, working)  ! the fork
 
     row = after(__LINE__, 'for')
     !$omp do schedule(static)

@@ -21,6 +21,7 @@ __attribute__((noinline)) static void sharing(void) {
 #pragma omp parallel num_threads(2)
   {
     if (omp_get_thread_num() == 1) start_lap();
+    lap(region, kWork);  // the fork
     int row = NEXT_LINE("for");
 #pragma omp for schedule(static)
     for (int i = 0; i < 2; ++i) work(row, 20 + 20 * i);
@@ -69,6 +70,7 @@ __attribute__((noinline)) static void locking(void) {
 #pragma omp parallel num_threads(2)
   {
     if (omp_get_thread_num() == 1) start_lap();
+    lap(region, kWork);  // the fork
     const int row = NEXT_LINE("lock");
     omp_set_lock(&lock);
     lap(row, kWait);

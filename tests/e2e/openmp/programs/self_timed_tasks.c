@@ -20,6 +20,7 @@ int main(void) {
 #pragma omp task
         run_task(row, 30);
       }
+      lap(region, kWork);  // the fork, and making the tasks
 #pragma omp taskwait
       lap(region, kWait);
       for (int i = 0; i < 3; ++i) {
@@ -27,6 +28,7 @@ int main(void) {
 #pragma omp task
         run_task(row, 20);
       }
+      lap(region, kWork);
     }
     joined();
     nap(30);
