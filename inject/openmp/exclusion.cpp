@@ -45,12 +45,13 @@ Word acquire_lock(const Call& call, Kind kind, Word lock) {
 }
 
 Word release_lock(const Call& call, Kind kind, Word lock) {
+  const Hold hold = take_hold(kind, lock);
+  if (hold.construct == nullptr) return call(lock);
+
+  const std::int64_t end = now();  // before, since the thread that we wake may take our core
   const Word result = call(lock);
-  if (const Hold hold = take_hold(kind, lock); hold.construct != nullptr) {
-    const std::int64_t end = now();
-    book_time(*hold.construct->account, hold.weight, end - hold.since, 0, true);
-    earn_credit(*hold.construct, hold.since, end);
-  }
+  book_time(*hold.construct->account, hold.weight, end - hold.since, 0, true);
+  earn_credit(*hold.construct, hold.since, end);
   return result;
 }
 
