@@ -95,6 +95,7 @@ program self_timed
     call lap(me, row, waiting)
     call work(row, 30)
     call omp_unset_lock(lock)
+    call lap(me, region, working)
     !$omp end parallel
     call lap(0, region, waiting)
     call lap(1, region, waiting)

@@ -71,11 +71,13 @@ __attribute__((noinline)) static void locking(void) {
   {
     if (omp_get_thread_num() == 1) start_lap();
     lap(region, kWork);  // the fork
+    lap(region, kWork);
     const int row = NEXT_LINE("lock");
     omp_set_lock(&lock);
     lap(row, kWait);
     work(row, 30);
     omp_unset_lock(&lock);
+    lap(region, kWork);
   }
   joined();
 }
