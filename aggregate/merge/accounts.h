@@ -43,6 +43,8 @@ struct Account {
 };
 
 // Each takes all the accounts of one part, and writes the rows of those that it knows.
+void import_omp(const db::Database& database, Code& code, std::span<const Account> accounts);
+void import_counters(const db::Database& database, Code& code, std::span<const Account> accounts);
 void import_cuda(const db::Database& database, Code& code, std::span<const Account> accounts);
 void import_data_clauses(const db::Database& database, Code& code,
                          std::span<const Account> accounts);

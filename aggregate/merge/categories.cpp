@@ -118,6 +118,13 @@ Category function_category(Category module, std::string_view function) {
   return find(kSystemFunctions, without_alias_prefixes(function)).value_or(kSystem);
 }
 
+bool is_injected(std::string_view module) { return module.starts_with("libnestprof"); }
+
+bool is_openmp_hook(std::string_view module, std::string_view function) {
+  return is_injected(module) && (function.starts_with("GOMP_") || function.starts_with("omp_") ||
+                                 function.find("openmp::") != std::string_view::npos);
+}
+
 bool computes(Category category) {
   return category == kExe || category == kMath || category == kOthers;
 }

@@ -4,7 +4,7 @@ namespace nestprof::aggregate {
 
 Contexts::Contexts(const db::Database& database)
     : database_(database),
-      insert_(database.prepare("INSERT INTO context VALUES (NULL, ?, ?, ?, ?, ?)")) {
+      insert_(database.prepare("INSERT INTO context VALUES (NULL, ?, ?, ?, ?, ?, ?)")) {
   db::Statement select = database.query("SELECT * FROM context");
   db::ContextId id{};
   Key key;
@@ -14,12 +14,13 @@ Contexts::Contexts(const db::Database& database)
 }
 
 db::ContextId Contexts::call(std::optional<db::ContextId> parent, db::LocationId call) {
-  return find_or_add({parent, call, std::nullopt, std::nullopt, std::nullopt});
+  return find_or_add({parent, call, std::nullopt, std::nullopt, std::nullopt, std::nullopt});
 }
 
 db::ContextId Contexts::leaf(std::optional<db::ContextId> parent, db::ScopeId scope,
-                             db::Category category, std::optional<db::ScopeId> caller) {
-  return find_or_add({parent, std::nullopt, scope, category, caller});
+                             db::Category category, std::optional<db::ScopeId> caller,
+                             db::NestId nest) {
+  return find_or_add({parent, std::nullopt, scope, category, caller, nest});
 }
 
 db::ContextId Contexts::find_or_add(const Key& key) {

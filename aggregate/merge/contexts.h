@@ -16,13 +16,13 @@ class Contexts {
 
   db::ContextId call(std::optional<db::ContextId> parent, db::LocationId call);
   db::ContextId leaf(std::optional<db::ContextId> parent, db::ScopeId scope, db::Category category,
-                     std::optional<db::ScopeId> caller);
+                     std::optional<db::ScopeId> caller, db::NestId nest);
 
  private:
   // A row without its id.
   using Key = std::tuple<std::optional<db::ContextId>, std::optional<db::LocationId>,
                          std::optional<db::ScopeId>, std::optional<db::Category>,
-                         std::optional<db::ScopeId>>;
+                         std::optional<db::ScopeId>, std::optional<db::NestId>>;
 
   db::ContextId find_or_add(const Key& key);
 

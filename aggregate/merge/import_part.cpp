@@ -162,7 +162,8 @@ class Importer {
                           stacks_.calls(row.frame_id)});
     }
     if (accounts.empty()) return;
-    for (const auto write : {import_cuda, import_data_clauses}) write(database_, code_, accounts);
+    for (const auto write : {import_omp, import_counters, import_cuda, import_data_clauses})
+      write(database_, code_, accounts);
   }
 
  private:

@@ -16,6 +16,7 @@ void Stacks::add(const db::part::Frame& frame, const Module& module) {
     } else {
       caller = &found->second;
       if (!caller->as_call) {
+        code_.nests.around(*caller->location);
         caller->as_call = code_.contexts.call(caller->above, caller->location->id);
       }
       added.above = caller->as_call;
@@ -24,7 +25,12 @@ void Stacks::add(const db::part::Frame& frame, const Module& module) {
       above = caller->attribution;
     }
   }
-  const db::Category own = function_category(module.category, name(added, caller));
+  const std::string_view called = name(added, caller);
+  // A tail call hides a hook's name: either the one it was called by, or the one it has.
+  const bool is_hook = is_openmp_hook(module.name, called) ||
+                       is_openmp_hook(module.name, added.location->function->name);
+  const db::Category own =
+      is_hook ? db::Category::kOmp : function_category(module.category, called);
   added.attribution = attribute(above, own, module.category);
   if (own == db::Category::kExe) added.user_call = added.location;
   frames_.emplace(frame.id, added);
@@ -78,9 +84,9 @@ std::optional<Stacks::Leaf> Stacks::leaf(db::part::FrameId id) {
     if (frame.user_call != nullptr && frame.attribution.category != db::Category::kExe) {
       caller = code_.locations.innermost_scope(*frame.user_call);
     }
-    frame.as_leaf =
-        code_.contexts.leaf(frame.above, code_.locations.innermost_scope(*frame.location),
-                            frame.attribution.category, caller);
+    frame.as_leaf = code_.contexts.leaf(
+        frame.above, code_.locations.innermost_scope(*frame.location), frame.attribution.category,
+        caller, code_.nests.around(*frame.location));
   }
   return Leaf{*frame.as_leaf, frame.location->id, frame.truncated};
 }

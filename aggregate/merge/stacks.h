@@ -7,6 +7,7 @@
 #include "aggregate/merge/categories.h"
 #include "aggregate/merge/contexts.h"
 #include "aggregate/merge/locations.h"
+#include "aggregate/merge/nests.h"
 
 namespace nestprof::aggregate {
 
@@ -17,12 +18,14 @@ struct Code {
         sources(database),
         scopes(database, sources),
         locations(database, scopes, sources),
+        nests(database, sources),
         contexts(database) {}
 
   Modules modules;
   Sources sources;
   Scopes scopes;
   Locations locations;
+  Nests nests;
   Contexts contexts;
 };
 

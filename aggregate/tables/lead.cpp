@@ -22,6 +22,8 @@ std::string usage(const Run& run) {
 }
 
 std::string one_run(const Run& run) {
+  if (!run.under.empty())
+    return fmt::format("In and below {}, the run used {}.", run.under, usage(run));
   if (run.narrowed) return fmt::format("The selected part of the run used {}.", usage(run));
   std::vector<std::string> facts;
   if (run.elapsed) facts.push_back("took " + seconds_text(*run.elapsed));
@@ -50,7 +52,8 @@ std::string several_runs(const std::vector<Measured>& runs) {
                         seconds_text(*times.rbegin()));
   }
   if (!failed.empty()) text += fmt::format(" (failed: run {})", ranges_text(failed));
-  return fmt::format("{}; the last, run_{}, used {}.", text, last.number, usage(last));
+  const std::string where = last.under.empty() ? "" : " in and below " + last.under;
+  return fmt::format("{}; the last, run_{}, used {}{}.", text, last.number, usage(last), where);
 }
 
 std::string categories_sentence(const Measured& measured) {

@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+
+#include "aggregate/calls/under.h"
 
 namespace nestprof::aggregate {
 namespace {
@@ -48,6 +51,11 @@ class Measurer {
     db::ContextId context{};
     select_.with(thread.id);
     for (Share sampled; select_.next(context, sampled.samples, sampled.time);) {
+      const double share = measured_.selected_share(thread, context);
+      if (share == 0) continue;
+      sampled.samples = std::llround(share * static_cast<double>(sampled.samples));
+      sampled.time = measured_.selected_time(thread, context, sampled.time);
+      if (sampled.time == Duration::zero()) continue;
       const Leaf& leaf = code_.leaves.at(context);
       own[leaf.scope].add(sampled);
       categories[leaf.category] += sampled.time;
@@ -133,6 +141,19 @@ std::string CategoryTimes::text() const {
   return text;
 }
 
+double Measured::selected_share(const Thread& thread, db::ContextId leaf) const {
+  if (run.under.empty()) return 1;
+  const auto process = selected.find(thread.process);
+  if (process == selected.end()) return 0;
+  const auto found = process->second.find(leaf);
+  return found == process->second.end() ? 0 : found->second;
+}
+
+Duration Measured::selected_time(const Thread& thread, db::ContextId leaf, Duration time) const {
+  if (run.under.empty()) return time;
+  return Duration(std::llround(selected_share(thread, leaf) * static_cast<double>(time.count())));
+}
+
 const ScopeTimes& Measured::of(db::ScopeId scope) const {
   static const ScopeTimes kNone;
   const auto found = scopes.find(scope);
@@ -142,8 +163,10 @@ const ScopeTimes& Measured::of(db::ScopeId scope) const {
 Analysis::Analysis(const db::Profile& source, std::vector<Run> selected, bool keep_by_thread)
     : profile(source), code(source.database()), runs(selected.size()) {
   for (std::size_t index = 0; index < runs.size(); ++index) {
-    Measured& measured = runs[index];
-    measured.run = std::move(selected[index]);
+    runs[index].run = std::move(selected[index]);
+  }
+  calls::narrow_to_function(profile, runs);
+  for (Measured& measured : runs) {
     Measurer measurer(profile.database(), code, measured, keep_by_thread);
     for (const Thread& thread : measured.run.threads) measurer.add(thread);
   }

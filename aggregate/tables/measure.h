@@ -69,6 +69,14 @@ struct Measured {
   std::vector<CategoryTimes> thread_categories;  // beside run.threads
   CategoryTimes categories;
 
+  // Under --under, the leaves that count in each process, and by how much.
+  std::unordered_map<db::ProcessId, std::unordered_map<db::ContextId, double>> selected;
+
+  // How much of a thread's time in a leaf context counts: 1 without --under, else mostly 0 or 1.
+  // It is in between for a worker whose region was opened both below the function and elsewhere.
+  double selected_share(const Thread& thread, db::ContextId leaf) const;
+  Duration selected_time(const Thread& thread, db::ContextId leaf, Duration time) const;
+
   // All zero for a scope without time.
   const ScopeTimes& of(db::ScopeId scope) const;
 };

@@ -170,6 +170,8 @@ class Finder {
     } else if (workload.coverage(unsampled) > 10 && unsampled > few_samples_time()) {
       add("unsampled", "{} of the CPU time has no samples, and is in the row [unsampled]. {}",
           percent_text(workload.coverage(unsampled)), unsampled_cause());
+    } else if (workload.samples() == 0 && !run_.under.empty()) {
+      add("no-samples", "The run has no sample in or below {}.", run_.under);
     } else if (workload.samples() == 0) {
       add("no-samples",
           "The run was too short to have samples: it used {} of CPU time. Run a longer case, or "
@@ -183,7 +185,7 @@ class Finder {
   }
 
   void lost_samples() {
-    const auto samples = static_cast<double>(run_.workload.samples());
+    const auto samples = static_cast<double>(run_.whole_workload.samples());
     const auto lost = static_cast<double>(run_.lost_samples());
     const auto truncated = static_cast<double>(run_.truncated_samples());
     if (lost > 0) {

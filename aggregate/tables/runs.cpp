@@ -122,10 +122,11 @@ std::vector<Run> select_runs(const db::Profile& profile, const Selection& select
   }
   for (Run& run : runs) {
     run.narrowed = !selection.step.empty() || !selection.ranks.empty();
+    run.under = selection.under;
     std::vector<ThreadLoad> loads;
     loads.reserve(run.threads.size());
     for (const Thread& thread : run.threads) loads.push_back(thread.load);
-    run.workload = Workload(loads);
+    run.workload = run.whole_workload = Workload(loads);
   }
   std::erase_if(runs, [](const Run& run) { return run.narrowed && run.threads.empty(); });
   return runs;

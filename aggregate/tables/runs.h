@@ -29,8 +29,11 @@ struct Thread {
   std::int64_t lost_samples = 0;
   std::int64_t truncated_samples = 0;
   ThreadLoad load;
+  Duration left_out{};  // CPU time that --under took out of `load`
 
-  Duration off_cpu_time() const { return std::max(Duration::zero(), lifetime - load.cpu_time); }
+  Duration off_cpu_time() const {
+    return std::max(Duration::zero(), lifetime - load.cpu_time - left_out);
+  }
 };
 
 // A run, with the threads of it that were selected.
@@ -46,9 +49,11 @@ struct Run {
   std::string incomplete;  // why; empty if it is complete
   std::optional<int> rate;
   std::optional<Duration> collector_time;
-  bool narrowed = false;        // to a step or to ranks
+  bool narrowed = false;        // to a step, to ranks or to a function
+  std::string under;            // that function, or empty
   std::vector<Thread> threads;  // by phase, step, rank, host, process and start
   Workload workload;
+  Workload whole_workload;  // the same before --under: what the times of events compare with
 
   std::int64_t hosts() const;
   std::int64_t processes() const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "aggregate/calls/top_down.h"
 #include "aggregate/tables/findings.h"
 #include "aggregate/tables/functions.h"
 #include "aggregate/tables/hotspots.h"
@@ -125,8 +126,10 @@ Document full_report(const db::Profile& profile, const Selection& selection) {
   document.tables.push_back(loops_table(analysis));
   add_unless_empty(document, findings_table(analysis));
   for (const Topic* topic : topics()) {
+    if (topic == &calls_topic()) continue;  // its whole trees would dwarf all else
     for (const Maker& maker : topic->tables) add_unless_empty(document, maker.make(analysis));
   }
+  add_unless_empty(document, calls::main_calls_table(analysis));
   // Not loop-threads, which has a row for each loop on each thread.
   for (const auto make : {hotspots_table, categories_table, summary_table, threads_table,
                           hosts_table, libraries_table, environment_table}) {

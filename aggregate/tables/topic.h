@@ -50,7 +50,14 @@ struct Topic {
 const Topic& cuda_topic();
 const Topic& data_topic();
 const Topic& gpu_use_topic();
+const Topic& omp_topic();
+const Topic& mpi_topic();
+const Topic& calls_topic();
+const Topic& counters_topic();
 
-inline auto topics() { return std::array{&gpu_use_topic(), &cuda_topic(), &data_topic()}; }
+inline auto topics() {
+  return std::array{&omp_topic(),  &mpi_topic(),      &gpu_use_topic(), &cuda_topic(),
+                    &data_topic(), &counters_topic(), &calls_topic()};
+}
 
 }  // namespace nestprof::aggregate

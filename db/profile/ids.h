@@ -15,6 +15,7 @@ enum class ModuleId : std::int64_t {};
 enum class FileId : std::int64_t {};
 enum class SourceLoopId : std::int64_t {};
 enum class LocationId : std::int64_t {};
+enum class NestId : std::int64_t {};
 enum class ScopeId : std::int64_t { kKernel = 1, kUnsampled = 2 };
 enum class ContextId : std::int64_t { kKernel = 1, kUnsampled = 2, kTruncated = 3 };
 

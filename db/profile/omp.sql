@@ -11,6 +11,12 @@ CREATE TABLE omp_construct (
   function TEXT
 );
 CREATE INDEX omp_construct_by_line ON omp_construct (module_id, file_id, line, address);
+-- The regions that a construct was seen in.
+CREATE TABLE omp_nesting (
+  construct_id INTEGER NOT NULL REFERENCES omp_construct,
+  region_id INTEGER NOT NULL REFERENCES omp_construct,
+  PRIMARY KEY (construct_id, region_id)
+) WITHOUT ROWID;
 CREATE TABLE omp_time (
   thread_id INTEGER NOT NULL REFERENCES thread ON DELETE CASCADE,
   construct_id INTEGER NOT NULL REFERENCES omp_construct,

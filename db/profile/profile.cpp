@@ -16,9 +16,11 @@ constexpr const char* kSchema =
 
 #include "views.sql.inc"
 
+#include "counters.sql.inc"
 #include "cuda.sql.inc"
 #include "data.sql.inc"
 #include "gpu_use.sql.inc"
+#include "omp.sql.inc"
     ;
 
 // The start of an SQLite file: https://www.sqlite.org/fileformat.html#the_database_header

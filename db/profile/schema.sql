@@ -128,6 +128,17 @@ CREATE TABLE scope (
   source_loop_id INTEGER REFERENCES source_loop  -- NULL in runtimes and the C library
 );
 CREATE INDEX scope_by_address ON scope (module_id, address, depth);
+-- A function's code, and inside it the inlined calls and source loops, as they lie in each other.
+CREATE TABLE nest (
+  id INTEGER PRIMARY KEY,
+  parent_id INTEGER REFERENCES nest,
+  function_id INTEGER NOT NULL REFERENCES scope,
+  entry INTEGER,  -- of a 'function'; it tells apart the OpenMP bodies that share a scope
+  kind TEXT,      -- 'function', 'inlined' or 'loop'
+  name TEXT,      -- NULL for a 'function', whose scope has it
+  file_id INTEGER REFERENCES source_file,
+  line INTEGER    -- of the loop, or of the inlined call
+);
 CREATE TABLE location (
   id INTEGER PRIMARY KEY,
   module_id INTEGER NOT NULL REFERENCES module,
@@ -136,6 +147,7 @@ CREATE TABLE location (
   detail INTEGER,  -- what was looked up: 0 nothing, 1 its function, 2 its loop too
   file_id INTEGER REFERENCES source_file,
   line INTEGER,
+  nest_id INTEGER REFERENCES nest,
   UNIQUE (module_id, address)
 );
 -- The tree of stacks. Inner nodes are calls; leaves, which samples refer to, are scopes.
@@ -145,7 +157,8 @@ CREATE TABLE context (
   call_id INTEGER REFERENCES location,
   scope_id INTEGER REFERENCES scope,
   category_id INTEGER REFERENCES category,
-  caller_id INTEGER REFERENCES scope  -- the user's code that called this library code
+  caller_id INTEGER REFERENCES scope,  -- the user's code that called this library code
+  nest_id INTEGER REFERENCES nest      -- of a leaf; a call's is its location's
 );
 
 INSERT INTO category VALUES

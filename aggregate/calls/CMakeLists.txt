@@ -1,0 +1,2 @@
+target_sources(nestprof_tables PRIVATE
+  bottom_up.cpp openers.cpp paths.cpp times.cpp top_down.cpp topic.cpp tree.cpp under.cpp)

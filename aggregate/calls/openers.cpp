@@ -1,0 +1,73 @@
+#include "aggregate/calls/openers.h"
+
+#include <algorithm>
+
+namespace nestprof::aggregate::calls {
+namespace {
+
+// Each opener gets a copy of the workers' tree, which recursive tasks would multiply without end.
+constexpr std::size_t kMostOpeners = 64;
+
+}  // namespace
+
+void Openers::add(const Path& path, Duration time) {
+  if (time <= Duration::zero()) return;
+  whole_paths_.push_back({&path, path.levels.size(), time});
+  for (auto level = path.levels.begin() + 1; level != path.levels.end(); ++level) {
+    // A body below itself is a recursive task, which the outermost one stands for.
+    if (!level->body ||
+        std::ranges::find(path.levels.begin(), level, level->body, &Path::Level::body) != level) {
+      continue;
+    }
+    openings_[*level->body].push_back(
+        {&path, static_cast<std::size_t>(level - path.levels.begin()), time});
+  }
+}
+
+// For a body that only workers were seen in: the calls of the function that it is written in.
+std::vector<Openers::Opening> Openers::openings_by_name(const Step& body) const {
+  std::vector<Opening> found;
+  for (const Opening& whole : whole_paths_) {
+    const std::vector<Path::Level>& levels = whole.path->levels;
+    const auto owner = std::ranges::find_if(levels, [&](const Path::Level& level) {
+      return !level.body && level.step->module == body.module &&
+             written_name(level.step->name) == written_name(body.name);
+    });
+    if (owner == levels.end()) continue;
+    found.push_back({whole.path, static_cast<std::size_t>(owner - levels.begin()) + 1, whole.time});
+  }
+  return found;
+}
+
+Places Openers::places_of(const std::vector<Opening>& openings) {
+  std::map<NodeId, double> times;
+  for (const Opening& opening : openings) {
+    // The opener of a nested region may be a worker itself.
+    for (const Place& start : starts(*opening.path)) {
+      times[tree_.descend(start.node, *opening.path, opening.length)] +=
+          start.share * seconds(opening.time);
+    }
+  }
+  Places places;
+  for (const auto& [node, time] : times) places.push_back({node, time});
+  std::ranges::stable_sort(places, std::greater(), &Place::share);
+  places.resize(std::min(places.size(), kMostOpeners));
+  double total = 0;
+  for (const Place& place : places) total += place.share;
+  for (Place& place : places) place.share /= total;
+  return places;
+}
+
+Places Openers::starts(const Path& path) {
+  const std::optional<db::NestId> body = path.worker_body();
+  if (!body) return {{CallTree::kRoot, 1}};
+  // It is empty while it is being found, which ends the search among tasks that run each other.
+  const auto [entry, is_new] = starts_.try_emplace(*body);
+  if (!is_new) return entry->second;
+  Places places = places_of(openings_[*body]);
+  if (places.empty()) places = places_of(openings_by_name(*path.levels.front().step));
+  if (places.empty()) places = {{tree_.unknown_opener(), 1}};
+  return entry->second = places;
+}
+
+}  // namespace nestprof::aggregate::calls

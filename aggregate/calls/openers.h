@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "aggregate/calls/tree.h"
+
+namespace nestprof::aggregate::calls {
+
+// Finds who opened the regions of one process. The thread that opens a region runs its body too,
+// so its stacks show the way there.
+class Openers {
+ public:
+  explicit Openers(CallTree& tree) : tree_(tree) {}
+
+  // For all the samples of the process, before any question.
+  void add(const Path& path, Duration time);
+
+  // The nodes that a path starts from: the root, or for a worker's those that opened its region.
+  Places starts(const Path& path);
+
+ private:
+  // The first `length` levels of a path.
+  struct Opening {
+    const Path* path = nullptr;
+    std::size_t length = 0;
+    Duration time{};
+  };
+
+  std::vector<Opening> openings_by_name(const Step& body) const;
+  Places places_of(const std::vector<Opening>& openings);
+
+  CallTree& tree_;
+  std::vector<Opening> whole_paths_;
+  std::map<db::NestId, std::vector<Opening>> openings_;
+  std::map<db::NestId, Places> starts_;
+};
+
+}  // namespace nestprof::aggregate::calls

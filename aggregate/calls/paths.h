@@ -1,0 +1,94 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "db/profile/ids.h"
+#include "db/sqlite.h"
+
+namespace nestprof::aggregate::calls {
+
+enum class Kind { kFunction, kInlined, kLoop };
+
+// Where a step is entered: the line of the call, or of the loop. An empty file is unknown.
+struct Site {
+  std::string file;
+  std::optional<int> line;
+
+  friend auto operator<=>(const Site&, const Site&) = default;
+};
+
+// One level of a call path.
+struct Step {
+  Kind kind = Kind::kFunction;
+  std::string name;
+  std::string module;
+  Site site;
+
+  friend auto operator<=>(const Step&, const Step&) = default;
+};
+
+// A sample's stack, as the user would tell it. Equal steps have equal addresses.
+struct Path {
+  struct Level {
+    const Step* step = nullptr;
+    std::optional<db::NestId> body;  // the code, if it is OpenMP's runtime that called it
+  };
+
+  std::vector<Level> levels;  // outermost first; never empty
+
+  // A worker's stack begins with a body, and does not say who opened the region.
+  std::optional<db::NestId> worker_body() const { return levels.front().body; }
+};
+
+// Reads the profile's contexts as paths: with inlined functions and loops, and without the frames
+// of start-up code, of OpenMP's runtime and of nestprof.
+class Paths {
+ public:
+  explicit Paths(const db::Database& database);
+
+  const Path& of(db::ContextId leaf);
+
+  // A step that stands for no code, such as "[truncated]".
+  const Step* label(const std::string& name, const Site& site = {});
+
+ private:
+  enum class Role { kShown, kSystem, kOpenMp, kInjected };
+
+  struct Nest {
+    std::optional<db::NestId> parent;
+    Step step;
+    Role role = Role::kShown;  // of a function
+  };
+  struct Context {
+    std::optional<db::ContextId> parent;
+    std::optional<db::NestId> nest;
+    Site call;
+    std::optional<db::Category> category;
+  };
+  struct Frame {
+    db::NestId function{};
+    Role role = Role::kShown;
+    const Context* context = nullptr;
+  };
+
+  static Role role_of(const Step& function, db::Category module);
+  const Step* intern(const Step& step);
+  std::vector<Frame> frames_of(db::ContextId leaf, bool& truncated) const;
+  void append(Path& path, const Frame& frame, const Site& call, bool is_body);
+  Path read(db::ContextId leaf);
+
+  std::unordered_map<db::NestId, Nest> nests_;
+  std::unordered_map<db::ContextId, Context> contexts_;
+  std::unordered_map<db::ContextId, Path> paths_;
+  std::set<Step> steps_;
+};
+
+// The function that the user wrote: "solve" for the compiler's copy "solve.constprop.0".
+std::string_view written_name(std::string_view name);
+
+}  // namespace nestprof::aggregate::calls

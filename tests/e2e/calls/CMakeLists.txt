@@ -1,0 +1,1 @@
+nestprof_test(calls_test SOURCES calls_test.cpp LIBRARIES nestprof_job NEEDS nestprof)
