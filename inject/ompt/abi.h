@@ -12,7 +12,22 @@ union Data {
   void* pointer;
 };
 
-enum class Event : int { kTarget = 33, kTargetDataOperation = 34 };
+enum class Event : int {
+  kParallelBegin = 3,
+  kParallelEnd = 4,
+  kTaskCreate = 5,
+  kTaskSchedule = 6,
+  kImplicitTask = 7,
+  kControlTool = 11,
+  kSyncRegionWait = 16,
+  kMutexReleased = 17,
+  kWork = 20,
+  kMutexAcquire = 26,
+  kMutexAcquired = 27,
+  kTarget = 33,
+  kTargetDataOperation = 34,
+};
+
 enum class Endpoint : int { kBegin = 1, kEnd = 2, kBeginAndEnd = 3 };
 
 enum class DataOperation : int {
@@ -25,6 +40,44 @@ enum class DataOperation : int {
   kFromDeviceAsync = 19,
   kDeleteAsync = 20,
 };
+
+enum class Work : int {
+  kLoop = 1,
+  kSections = 2,
+  kSingleExecutor = 3,
+  kSingleOther = 4,
+  kWorkshare = 5,
+  kLoopStatic = 10,
+  kLoopDynamic = 11,
+  kLoopGuided = 12,
+  kLoopOther = 13,
+};
+
+// Runtimes before OpenMP 5.1 use the first two for the barriers of worksharing and of regions
+// alike.
+enum class Sync : int {
+  kBarrier = 1,
+  kImplicitBarrier = 2,
+  kExplicitBarrier = 3,
+  kImplementationBarrier = 4,
+  kTaskwait = 5,
+  kTaskgroup = 6,
+  kReduction = 7,
+  kWorkshareBarrier = 8,
+  kParallelBarrier = 9,
+  kTeamsBarrier = 10,
+};
+
+enum class Mutex : int { kLock = 1, kNestLock = 3, kCritical = 5, kOrdered = 7 };
+enum class TaskStatus : int { kComplete = 1, kYield = 2, kCancel = 3, kDetach = 4, kSwitch = 7 };
+enum class Command : std::uint64_t { kStart = 1, kPause = 2, kEnd = 4 };
+enum class CommandResult : int { kSuccess = 0, kIgnored = 1 };
+
+inline constexpr int kInitialTask = 0x1;
+inline constexpr int kExplicitTask = 0x4;
+inline constexpr int kTargetTask = 0x8;
+inline constexpr int kInvokedByProgram = 0x1;
+inline constexpr int kLeague = 0x40000000;
 
 using Function = void (*)();
 using Lookup = Function (*)(const char* name);

@@ -15,6 +15,7 @@ std::atomic<Standing> current_standing;
 int initialize(Lookup lookup, int /*initial_device*/, Data* /*tool_data*/) {
   const Runtime runtime(lookup);
   watch_targets(runtime);
+  watch_host(runtime);
   current_standing = Standing::kActive;
   return 1;
 }
@@ -44,7 +45,8 @@ NESTPROF_EXPORT Tool* ompt_start_tool(unsigned version, const char* runtime_name
   current_standing = Standing::kYielded;
   nestprof_services.notice(
       "ompt-taken",
-      "OpenMP's events went to another OMPT tool, so the data table lacks any target directives. "
+      "OpenMP's events went to another OMPT tool, so the omp table lacks its constructs and the "
+      "data table lacks any target directives. "
       "Run without that tool (linked, preloaded, in OMP_TOOL_LIBRARIES, or ThreadSanitizer's) to "
       "get them.");
   return users_tool;

@@ -15,6 +15,9 @@ class Runtime {
     if (set_callback_ != nullptr) set_callback_(event, reinterpret_cast<Function>(callback));
   }
 
+  // Somewhere in the runtime's code.
+  const void* address() const { return reinterpret_cast<const void*>(set_callback_); }
+
  private:
   SetCallback set_callback_;
 };
@@ -29,5 +32,6 @@ Standing standing();
 
 // The topics, which tool.cpp calls when a runtime starts.
 void watch_targets(const Runtime& runtime);
+void watch_host(const Runtime& runtime);
 
 }  // namespace nestprof::inject::ompt

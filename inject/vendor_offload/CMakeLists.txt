@@ -4,4 +4,3 @@ target_sources(nestprof_inject PRIVATE
   acc_abi.cpp acc_hooks.cpp acc_phase.cpp
   data_regions.cpp libomp_alias.cpp map_list.cpp tally.cpp
   target_call.cpp target_events.cpp target_hooks.cpp)
-add_subdirectory(../ompt ${CMAKE_CURRENT_BINARY_DIR}/../ompt)

@@ -1,0 +1,155 @@
+#include "inject/ompt_host/callbacks.h"
+
+namespace nestprof::inject::ompt {
+namespace {
+
+// What the primary tells its team travels in the region's Data, which the runtime shares anyway: a
+// Team if the region is timed, or else its site and these flags. It is 0 for a region with no row.
+constexpr std::uint64_t kUntimed = 1;
+constexpr std::uint64_t kNested = 2;
+constexpr std::uint64_t kGnu = 4;
+constexpr int kFlagBits = 3;
+constexpr std::uint64_t kLeagueData = kUntimed | kNested;
+
+// libomp opens regions of its own, for each of `teams` and for its helper threads.
+bool is_runtimes_own(const void* return_address) {
+  if (is_in_program(return_address)) return false;
+  if (top_is(Role::kMember) && stack.top->is_league) return true;
+  return runtime_code.holds(return_address) && current_region_site() == nullptr;
+}
+
+void on_parallel_begin(Data* /*task*/, const void* /*frame*/, Data* region, unsigned most_threads,
+                       int flags, const void* return_address) {
+  const bool is_league = (flags & kLeague) != 0;
+  if (is_league || is_runtimes_own(return_address)) {
+    push(Role::kFork, nullptr).return_address = return_address;
+    region->value = is_league ? kLeagueData : 0;
+    return;
+  }
+  const bool is_nested = current_region_site() != nullptr;
+  const void* const site = return_address != nullptr ? return_address : &runtime_code;
+  openmp::Construct& construct = openmp::construct_at(wire::Construct::kParallel, site, nullptr);
+  const int weight = openmp::choose_weight(construct);
+  Scope& fork = push(Role::kFork, &construct);
+  fork.return_address = return_address;
+  const std::uint64_t traits =
+      (is_nested ? kNested : 0) | ((flags & kInvokedByProgram) != 0 ? kGnu : 0);
+  region->value = reinterpret_cast<std::uintptr_t>(site) << kFlagBits | kUntimed | traits;
+  if ((weight == 0 && !fork.is_sampled) || stack.is_broken) return;
+
+  prepare_team(fork.team, most_threads == 0 ? 1 : most_threads);
+  if (fork.team == nullptr) return;
+  fork.team->site = site;
+  fork.team->weight = weight;
+  fork.team->traits = traits;
+  region->pointer = fork.team;
+  start_clock(fork, weight);
+}
+
+void on_parallel_end(Data* /*region*/, Data* /*task*/, int /*flags*/, const void* /*address*/) {
+  while (stack.top != nullptr && !top_is(Role::kFork)) pop();
+  if (stack.top == nullptr) return;
+  Scope& fork = *stack.top;
+  if (fork.share != 0) {
+    const std::int64_t join = openmp::now();
+    // pop() hands on what the member waited, which the seat includes.
+    fork.inner_wait += (book_team(*fork.team, fork.start, join) - fork.inner_wait) * fork.share;
+    if (fork.weight != 0) openmp::earn_credit(*fork.construct, fork.start, join);
+  }
+  pop();
+}
+
+void begin_member(Data region, unsigned team_size, unsigned number) {
+  const bool is_outermost = current_region_site() == nullptr;
+  Scope& member = push(Role::kMember, nullptr);
+  member.leads = number == 0;
+  member.is_league = region.value == kLeagueData;
+  if (region.value == 0 || member.is_league) return;
+
+  Team* const team = (region.value & kUntimed) != 0 ? nullptr : static_cast<Team*>(region.pointer);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the address was packed with its flags
+  const auto* const untimed_site = reinterpret_cast<const void*>(region.value >> kFlagBits);
+  member.region_site = team != nullptr ? team->site : untimed_site;
+  member.construct = &openmp::construct_at(wire::Construct::kParallel, member.region_site, nullptr);
+  wire::OmpConstruct& account = *member.construct->account;
+  openmp::count_call(*member.construct, member.leads);
+  account.team_size.raise_to(team_size);
+  const std::uint64_t traits = team != nullptr ? team->traits : region.value;
+  member.is_gnu = (traits & kGnu) != 0;
+  if ((traits & kNested) != 0) account.is_nested.set(1);
+  if (is_outermost) openmp::record_thread_number(static_cast<int>(number));
+  openmp::at_region_body(member.region_site, true);
+
+  if (team == nullptr || number >= team->size) return;
+  member.is_sampled = member.is_sampled || team->weight > 1;
+  member.seat = &team->seats()[number];
+  member.weight = team->weight;
+  member.start = openmp::now();
+  *member.seat = {&account, member.start, 0, 0};
+}
+
+void leave_body(Scope& member) {
+  member.has_arrived = true;
+  if (member.seat != nullptr) {
+    member.seat->idle_since = openmp::now();
+    member.seat->wait = member.inner_wait;
+  }
+  if (member.construct != nullptr) openmp::at_region_body(member.region_site, false);
+}
+
+// By now a worker's seat may belong to another region.
+void end_member(bool is_initial) {
+  close_worksharing();
+  if (top_is(Role::kJoin)) pop();
+  if (!top_is(Role::kMember)) return;
+  Scope& member = *stack.top;
+  if (is_initial && !member.is_league && !member.has_arrived) return;
+  if (member.leads && !member.has_arrived) leave_body(member);  // a team of one has no barrier
+  pop();
+}
+
+void on_implicit_task(Endpoint endpoint, Data* region, Data* /*task*/, unsigned team_size,
+                      unsigned number, int flags) {
+  const bool is_initial = (flags & kInitialTask) != 0;
+  if (endpoint == Endpoint::kEnd) return end_member(is_initial);
+  const Data told = region != nullptr ? *region : Data{};
+  if (!is_initial || told.value == kLeagueData) begin_member(told, team_size, number);
+}
+
+}  // namespace
+
+void begin_join() {
+  Scope& member = *stack.top;
+  leave_body(member);
+  Scope& join = push(Role::kJoin, nullptr);
+  if (member.seat == nullptr) return;
+  join.share = 1;
+  join.start = member.seat->idle_since;
+}
+
+void resume_join() {
+  const Scope& join = *stack.top;
+  const Scope& member = *join.outer;
+  if (member.seat == nullptr) return;
+  const std::int64_t time = openmp::now();
+  const std::int64_t idle = time - join.start - join.inner_tasks;
+  member.seat->idle_since = time;
+  member.seat->wait = member.inner_wait + join.inner_wait + (idle > 0 ? idle : 0);
+}
+
+void end_join(bool was_last) {
+  if (was_last) return pop();
+  close_top();
+  Scope& member = *stack.top;
+  member.has_arrived = false;
+  if (member.seat != nullptr) member.seat->idle_since = 0;
+  if (member.construct != nullptr) openmp::at_region_body(member.region_site, true);
+}
+
+void watch_regions(const Runtime& runtime) {
+  runtime.on(Event::kParallelBegin, on_parallel_begin);
+  runtime.on(Event::kParallelEnd, on_parallel_end);
+  runtime.on(Event::kImplicitTask, on_implicit_task);
+}
+
+}  // namespace nestprof::inject::ompt

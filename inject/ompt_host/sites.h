@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+
+// A runtime names each construct by a return address, which is not always the program's: it may be
+// null, or lie in the runtime after a tail call.
+namespace nestprof::inject::ompt {
+
+struct AddressRange {
+  std::uintptr_t start;
+  std::uintptr_t size;
+
+  bool holds(const void* address) const {
+    return reinterpret_cast<std::uintptr_t>(address) - start < size;
+  }
+};
+
+extern AddressRange runtime_code;
+extern AddressRange our_code;
+
+void find_code_ranges(const void* in_runtime);
+
+inline bool is_in_program(const void* address) {
+  return address != nullptr && !runtime_code.holds(address) && !our_code.holds(address);
+}
+
+}  // namespace nestprof::inject::ompt
