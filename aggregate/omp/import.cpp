@@ -60,6 +60,27 @@ class Constructs {
   db::Statement select_;
 };
 
+// The table `omp_nesting`.
+class Nesting {
+ public:
+  void add(const Account& account, Construct recorded, ConstructId id) {
+    if (recorded == Construct::kParallel && !account.sites.empty()) regions_[account.sites[0]] = id;
+    if (account.sites.size() > 1) inner_.emplace(id, account.sites[1]);
+  }
+
+  void write(const db::Database& database) const {
+    db::Statement insert = database.prepare("INSERT OR IGNORE INTO omp_nesting VALUES (?, ?)");
+    for (const auto& [id, site] : inner_) {
+      const auto region = regions_.find(site);
+      if (region != regions_.end() && region->second != id) insert.run(id, region->second);
+    }
+  }
+
+ private:
+  std::map<const Location*, ConstructId> regions_;
+  std::set<std::pair<ConstructId, const Location*>> inner_;
+};
+
 struct Calls {
   std::int64_t all = 0;
   std::int64_t led = 0;
@@ -118,14 +139,18 @@ void import_numbers(const db::Database& database, std::span<const Account> accou
 void import_omp(const db::Database& database, Code& code, std::span<const Account> accounts) {
   import_numbers(database, accounts);
   Constructs constructs(database, code);
+  Nesting nesting;
   std::map<std::tuple<db::ThreadId, ConstructId, bool>, Sum> sums;
   for (const auto& [account, place] : omp::find_places(accounts)) {
     const auto figures = account->as<wire::OmpConstruct>();
     if (!account->thread || figures.calls.value <= 0) continue;
-    sums[{*account->thread, constructs.id_of(place), figures.is_nested.value != 0}].add(
-        static_cast<Construct>(account->row->variant), place, figures);
+    const auto recorded = static_cast<Construct>(account->row->variant);
+    const ConstructId id = constructs.id_of(place);
+    sums[{*account->thread, id, figures.is_nested.value != 0}].add(recorded, place, figures);
+    nesting.add(*account, recorded, id);
   }
   if (sums.empty()) return;
+  nesting.write(database);
 
   db::Statement insert = database.prepare(
       "INSERT INTO omp_time VALUES (?, ?, ?, ?, ?, nullif(?, 0), nullif(?, ''), ?, ?, ?, ?)");

@@ -1,0 +1,153 @@
+#include "aggregate/omp/crowding.h"
+
+#include <fmt/core.h>
+
+#include <sstream>
+
+#include "aggregate/tables/wording.h"
+
+namespace nestprof::aggregate::omp {
+namespace {
+
+using Cpus = std::set<int>;
+using Threads = std::vector<const Thread*>;
+
+// From the kernel's form, "0-3,8".
+Cpus parse_cpus(const std::string& text) {
+  constexpr int kMostCpus = 1 << 16;
+  Cpus cpus;
+  std::istringstream in(text);
+  for (int first = 0; in >> first && first >= 0; in.ignore()) {
+    int last = first;
+    if (in.peek() == '-') in.ignore() >> last;
+    for (int cpu = first; cpu <= std::min(last, kMostCpus); ++cpu) cpus.insert(cpu);
+  }
+  return cpus;
+}
+
+// One host during one phase.
+struct Node {
+  std::string host;
+  int cpu_count = 0;
+  Duration span{};
+  Threads busy;
+};
+
+// Threads that each lived for most of the span were there together.
+Node node_of(const db::Database& database, const Threads& threads) {
+  const Thread& any = *threads.front();
+  Node node{any.host};
+  database
+      .query(
+          "SELECT max(cpu_count), max(seen_at) - min(process.started_at) "
+          "FROM part JOIN process ON part_id = part.id WHERE host = ? AND phase = ? "
+          "AND run_id = (SELECT run_id FROM part WHERE id = ?)",
+          any.host, any.load.phase, any.part)
+      .next(node.cpu_count, node.span);
+  Duration most{};
+  for (const Thread* thread : threads) most = std::max(most, thread->load.cpu_time);
+  for (const Thread* thread : threads) {
+    if (thread->lifetime * 2 > node.span && thread->load.cpu_time * 5 >= most) {
+      node.busy.push_back(thread);
+    }
+  }
+  return node;
+}
+
+struct Crowd {
+  Cpus cpus;
+  Threads threads;
+  Duration cpu_time{};
+
+  double load(const Node& node) const {
+    return seconds(cpu_time) / seconds(node.span) / static_cast<double>(cpus.size());
+  }
+};
+
+// A team's threads and a job's ranks want their CPUs at the same time. Other threads may take
+// turns by design, so only full CPUs show that they competed.
+bool competes(const Crowd& crowd, const Node& node, const Regions& regions) {
+  const auto in_step = std::ranges::count_if(crowd.threads, [&](const Thread* thread) {
+    return regions.work.contains(thread->id) || (thread->rank && thread->tid == thread->pid);
+  });
+  if (in_step > std::ssize(crowd.cpus)) return crowd.load(node) >= 0.2;
+  return crowd.threads.size() > crowd.cpus.size() && crowd.load(node) >= 0.9;
+}
+
+// For each set of CPUs that a thread has, the threads that cannot leave it.
+std::vector<Crowd> crowds_of(const Node& node, const Regions& regions) {
+  std::map<Cpus, Threads> by_cpus;
+  for (const Thread* thread : node.busy) by_cpus[parse_cpus(thread->cpus)].push_back(thread);
+  by_cpus.erase(Cpus{});
+  std::vector<Crowd> crowds;
+  for (const auto& outer : by_cpus) {
+    Crowd crowd{outer.first};
+    for (const auto& [cpus, threads] : by_cpus) {
+      if (!std::ranges::includes(crowd.cpus, cpus)) continue;
+      crowd.threads.insert(crowd.threads.end(), threads.begin(), threads.end());
+    }
+    for (const Thread* thread : crowd.threads) crowd.cpu_time += thread->load.cpu_time;
+    if (competes(crowd, node, regions)) crowds.push_back(std::move(crowd));
+  }
+  return crowds;
+}
+
+Finding finding_of(const Crowd& crowd, const Node& node) {
+  const std::int64_t threads = std::ssize(crowd.threads);
+  const std::int64_t room = node.cpu_count - (std::ssize(node.busy) - threads);
+  if (crowd.cpus.size() == 1 && room > 1) {
+    return {.kind = "bad-binding",
+            .message = fmt::format(
+                "{} busy threads were all bound to CPU {} of {}, which has {}. Give each process a "
+                "core for each thread (srun -c N, or mpirun --map-by slot:PE=N), and set "
+                "OMP_PLACES=cores and OMP_PROC_BIND=close.",
+                threads, *crowd.cpus.begin(), node.host, count_text(node.cpu_count, "CPU")),
+            .gain = crowd.cpu_time - crowd.cpu_time / std::min(threads, room)};
+  }
+  return {
+      .kind = "oversubscription",
+      .message = fmt::format(
+          "{} busy threads shared {} ({}) on {}, so they took turns and waited for each other. "
+          "Run fewer threads (OMP_NUM_THREADS) or ranks, or give them more CPUs (srun -c N).",
+          threads, count_text(std::ssize(crowd.cpus), "CPU"), ranges_text(crowd.cpus), node.host)};
+}
+
+}  // namespace
+
+Crowding find_crowding(const db::Profile& profile, const Run& run, const Regions& regions) {
+  std::map<std::pair<int, std::string>, Threads> by_node;
+  for (const Thread& thread : run.threads) {
+    by_node[{thread.load.phase, thread.host}].push_back(&thread);
+  }
+  struct Worst {
+    Duration cpu_time{};
+    Finding finding;
+    std::set<std::string> hosts;
+  };
+  std::map<std::string, Worst> by_kind;
+  Crowding crowding;
+  for (const auto& [key, threads] : by_node) {
+    if (threads.size() < 2) continue;
+    const Node node = node_of(profile.database(), threads);
+    if (node.span <= Duration::zero()) continue;
+    for (const Crowd& crowd : crowds_of(node, regions)) {
+      for (const Thread* thread : crowd.threads) crowding.processes.insert(thread->process);
+      if (node.span < kShortestJudged) continue;
+      Finding finding = finding_of(crowd, node);
+      Worst& worst = by_kind[finding.kind];
+      worst.hosts.insert(node.host);
+      if (crowd.cpu_time <= worst.cpu_time) continue;
+      worst.cpu_time = crowd.cpu_time;
+      worst.finding = std::move(finding);
+    }
+  }
+  for (auto& [kind, worst] : by_kind) {
+    if (worst.hosts.size() > 1) {
+      worst.finding.message += fmt::format(" This happened on {} hosts.", worst.hosts.size());
+    }
+    crowding.findings.push_back(std::move(worst.finding));
+  }
+  return crowding;
+}
+
+}  // namespace nestprof::aggregate::omp

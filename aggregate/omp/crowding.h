@@ -1,0 +1,21 @@
+#pragma once
+
+#include <set>
+
+#include "aggregate/omp/split.h"
+#include "aggregate/tables/topic.h"
+
+namespace nestprof::aggregate::omp {
+
+// Shorter runs are mostly start-up, which says nothing of how they use their cores.
+inline constexpr Duration kShortestJudged = std::chrono::milliseconds(200);
+
+// Where busy threads outnumbered the CPUs that they were allowed.
+struct Crowding {
+  std::vector<Finding> findings;  // at most one `oversubscription` and one `bad-binding`
+  std::set<db::ProcessId> processes;
+};
+
+Crowding find_crowding(const db::Profile& profile, const Run& run, const Regions& regions);
+
+}  // namespace nestprof::aggregate::omp

@@ -1,0 +1,101 @@
+#include "aggregate/omp/split.h"
+
+#include <cmath>
+
+namespace nestprof::aggregate::omp {
+namespace {
+
+Duration scaled(Duration time, Duration part, Duration whole) {
+  if (whole <= Duration::zero()) return {};
+  return Duration(std::llround(static_cast<double>(time.count()) * seconds(part) / seconds(whole)));
+}
+
+struct Sums {
+  const Thread* primary = nullptr;
+  int team_size = 0;
+  Duration led_time{};  // like `overhead`, the primary's
+  Duration overhead{};
+  Duration work{};
+  Duration wait{};
+};
+
+Process process_of(const db::Database& database, const Sums& sums) {
+  Process process{sums.primary, sums.team_size};
+  database.query("SELECT started_at, seen_at FROM process WHERE id = ?", sums.primary->process)
+      .next(process.begin, process.end);
+  process.end = std::max(process.end, process.begin + sums.led_time);
+  Split& split = process.split;
+  split.serial = process.end - process.begin - sums.led_time;
+  split.overhead = std::clamp(sums.overhead, Duration::zero(), sums.led_time);
+  const Duration inside = sums.led_time - split.overhead;
+  split.wait = scaled(inside, sums.wait, sums.work + sums.wait);
+  split.work = inside - split.wait;
+  return process;
+}
+
+Duration covered(const std::vector<Process>& processes) {
+  std::multimap<Timestamp, Timestamp> lives;
+  for (const Process& process : processes) lives.emplace(process.begin, process.end);
+  Duration total{};
+  Timestamp reached;
+  for (const auto& [begin, end] : lives) {
+    total += std::max(end, reached) - std::max(begin, reached);
+    reached = std::max(reached, end);
+  }
+  return total;
+}
+
+}  // namespace
+
+std::optional<double> Split::balanced_speedup() const {
+  if (total() <= wait) return std::nullopt;
+  return seconds(total()) / seconds(total() - wait);
+}
+
+Regions::Regions(const db::Profile& profile, const Run& run) {
+  db::Statement select = profile.database().prepare(
+      "SELECT max(team_size), sum(led_time), sum(overhead), sum(work), sum(wait) "
+      "FROM omp_time JOIN omp_construct ON id = construct_id "
+      "WHERE thread_id = ? AND kind = 'parallel' AND NOT nested GROUP BY thread_id");
+  std::map<db::ProcessId, Sums> by_process;
+  for (const Thread& thread : run.threads) {
+    Sums own;
+    if (!select.with(thread.id).next(own.team_size, own.led_time, own.overhead, own.work,
+                                     own.wait)) {
+      continue;
+    }
+    work[thread.id] = own.work;
+    Sums& sums = by_process[thread.process];
+    sums.team_size = std::max(sums.team_size, own.team_size);
+    sums.work += own.work;
+    sums.wait += own.wait;
+    if (own.led_time <= sums.led_time) continue;
+    sums.primary = &thread;
+    sums.led_time = own.led_time;
+    sums.overhead = own.overhead;
+  }
+  for (const auto& [id, sums] : by_process) {
+    if (sums.primary != nullptr) processes.push_back(process_of(profile.database(), sums));
+  }
+}
+
+std::optional<Split> Regions::split() const {
+  if (processes.empty()) return std::nullopt;
+  Split sum;
+  for (const Process& process : processes) {
+    sum.serial += process.split.serial;
+    sum.work += process.split.work;
+    sum.wait += process.split.wait;
+    sum.overhead += process.split.overhead;
+  }
+  const Duration wall = covered(processes);
+  const auto part = [&](Duration time) { return scaled(time, wall, sum.total()); };
+  return Split{part(sum.serial), part(sum.work), part(sum.wait), part(sum.overhead)};
+}
+
+Duration Regions::work_of(const Thread& thread) const {
+  const auto found = work.find(thread.id);
+  return found != work.end() ? found->second : Duration::zero();
+}
+
+}  // namespace nestprof::aggregate::omp
