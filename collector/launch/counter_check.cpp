@@ -82,7 +82,8 @@ std::vector<std::string> expand(std::string list, const CounterPlugin& papi) {
                   inject::kMaxEvents);
     }
   }
-  if (events.empty()) throw Error("--counters names no event. Give events, or ipc, cache or flops.");
+  if (events.empty())
+    throw Error("--counters names no event. Give events, or ipc, cache or flops.");
   return events;
 }
 

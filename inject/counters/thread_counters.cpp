@@ -1,0 +1,93 @@
+#include "inject/counters/thread_counters.h"
+
+#include <papi.h>
+#include <unistd.h>
+
+#include <utility>
+
+#include "inject/counters/events.h"
+
+namespace nestprof::inject::counters {
+
+void ThreadCounters::start(std::span<const char* const> events, const Services& services,
+                           void (*refused)(std::size_t event, const char* cause)) {
+  *this = {};
+  services_ = &services;
+  tid_ = gettid();
+  set_ = create_event_set();
+  Descriptors::record_into(&descriptors_);
+  std::array<std::size_t, kMaxEvents> added{};
+  for (std::size_t index = 0; index < events.size(); ++index) {
+    const int result = PAPI_add_named_event(set_, events[index]);
+    if (result != PAPI_OK) {
+      refused(index, PAPI_strerror(result));
+      continue;
+    }
+    added[size_] = index;
+    names_[size_] = events[index];
+    totals_[size_++] = services.open<wire::EventCount>({.texts = {events[index]}, .tid = tid_});
+  }
+  const int result = size_ > 0 ? PAPI_start(set_) : PAPI_ENOEVNT;
+  Descriptors::record_into(nullptr);
+  descriptors_.forget_closed();
+  running_ = result == PAPI_OK;
+  if (running_) return;
+  for (std::size_t index = 0; index < size_; ++index) refused(added[index], PAPI_strerror(result));
+  destroy_event_set(set_);
+}
+
+bool ThreadCounters::stop() {
+  record_totals();
+  if (!running_) return false;
+  running_ = false;
+  PAPI_stop(set_, nullptr);
+  destroy_event_set(set_);
+  return true;
+}
+
+void ThreadCounters::abandon() {
+  if (running_) descriptors_.close_intact();
+  running_ = false;
+}
+
+bool ThreadCounters::read(Values& values) {
+  if (!running_) return false;
+  if (!descriptors_.intact() || PAPI_read(set_, values.data()) != PAPI_OK) {
+    abandon();
+    return false;
+  }
+  for (std::size_t index = 0; index < size_; ++index) {
+    if (totals_[index] == nullptr) continue;
+    // Added, since a thread whose id is reused shares its account with the earlier one.
+    totals_[index]->value.add(values[index] - std::exchange(recorded_[index], values[index]));
+    totals_[index]->readings.add(1);
+  }
+  return true;
+}
+
+void ThreadCounters::record_totals() {
+  Values values{};
+  if (!read(values)) return;
+  for (wire::EventCount* total : std::span(totals_).first(size_)) {
+    if (total != nullptr) total->complete.set(1);
+  }
+}
+
+void ThreadCounters::enter_region() {
+  if (depth_ < kMaxDepth) read(at_entry_[depth_]);
+  ++depth_;
+}
+
+void ThreadCounters::leave_region(const void* site) {
+  Values values{};
+  if (depth_ == 0 || --depth_ >= kMaxDepth || !read(values)) return;
+  for (std::size_t index = 0; index < size_; ++index) {
+    auto* count = services_->open<wire::EventCount>(
+        {.sites = {&site, 1}, .texts = {names_[index]}, .tid = tid_});
+    if (count == nullptr) continue;
+    count->value.add(values[index] - at_entry_[depth_][index]);
+    count->readings.add(1);
+  }
+}
+
+}  // namespace nestprof::inject::counters

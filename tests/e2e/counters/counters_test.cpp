@@ -1,0 +1,165 @@
+#include <linux/perf_event.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <sstream>
+
+#include "tests/e2e/job.h"
+
+namespace nestprof::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+bool kernel_counts(std::uint32_t type, std::uint64_t config) {
+  perf_event_attr event{.type = type, .size = sizeof event, .config = config, .exclude_kernel = 1};
+  const auto descriptor = static_cast<int>(syscall(SYS_perf_event_open, &event, 0, -1, -1, 0));
+  return descriptor >= 0 && close(descriptor) == 0;
+}
+
+bool has_pmu() { return kernel_counts(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS); }
+
+class Counters : public Job {
+ protected:
+  void SetUp() override {
+    if (!kernel_counts(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS)) {
+      GTEST_SKIP() << "this kernel refuses perf events";
+    }
+  }
+
+  static std::string counting(const std::string& events, const std::string& command) {
+    return "PATH=$BUILD/tests/e2e/counters:$PATH; nestprof run -o job.db --counters " + events +
+           " -- " + command;
+  }
+
+  // Each line of `output` is a thread's id and its faults.
+  void expect_faults(const std::string& output, int threads) const {
+    const JsonTable faults = where(table("counters"), "event", "perf::PAGE-FAULTS");
+    std::istringstream lines(output);
+    std::string tid;
+    for (double pages = 0; lines >> tid >> pages; --threads) {
+      const JsonTable rows = where(faults, "tid", tid);
+      ASSERT_EQ(rows.size(), 1U) << "thread " << tid;
+      EXPECT_NEAR(rows[0].number("value"), pages, pages / 100);
+      EXPECT_EQ(rows[0].text("complete"), "true");
+    }
+    EXPECT_EQ(threads, 0);
+  }
+
+  void expect_regions(const std::string& program) const {
+    expect_faults(must(counting("perf::PAGE-FAULTS", program)), 2);
+    const JsonTable regions = table("omp-counters");
+    const auto at = [&](const std::string& marker) {
+      return where(regions, "line", marked_line("../e2e/counters/programs/regions.c", marker))
+          .at(0);
+    };
+    ASSERT_EQ(regions.size(), 2U);
+    EXPECT_NEAR(at("// uneven").number("value"), 60000, 600);
+    EXPECT_NEAR(at("// uneven").number("min_value"), 20000, 200);
+    EXPECT_NEAR(at("// even").number("value"), 24000, 240);
+  }
+};
+
+TEST_F(Counters, EachThreadGetsItsOwnFaultsThoughOneOutlivesMain) {
+  expect_faults(must(counting("'Perf::page-faults, perf::TASK-CLOCK'", "faults")), 3);
+  EXPECT_EQ(table("counters").size(), 6U);
+  EXPECT_NEAR(where(table("counter-totals"), "event", "perf::PAGE-FAULTS").at(0).number("value"),
+              60000, 600);
+  EXPECT_THAT(report(), AllOf(HasSubstr("perf::TASK-CLOCK"), Not(HasSubstr("too low"))));
+}
+
+TEST_F(Counters, TheViewAgreesWithTheTable) {
+  must(counting("perf::PAGE-FAULTS", "faults"));
+  EXPECT_EQ(std::stod(must("sqlite3 job.db 'SELECT sum(value) FROM counters'")),
+            sum(table("counters"), "value"));
+}
+
+TEST_F(Counters, AnAbruptExitLosesNothing) {
+  expect_faults(must(counting("perf::PAGE-FAULTS", "faults _exit")), 3);
+}
+
+TEST_F(Counters, AForkedChildCountsApartAndItsParentCountsOn) {
+  expect_faults(must(counting("perf::PAGE-FAULTS", "faults fork")), 2);
+}
+
+TEST_F(Counters, ThreadsThatEndedGiveTheirDescriptorsBack) {
+  expect_faults(must("ulimit -n 128;" + counting("perf::PAGE-FAULTS", "faults churn")), 3);
+  EXPECT_EQ(table("counters").size(), 303U);
+}
+
+TEST_F(Counters, RegionsOfLibgompGetTheirFaults) { expect_regions("regions_gomp"); }
+
+TEST_F(Counters, RegionsOfLibompGetTheirFaults) { expect_regions("regions_omp"); }
+
+TEST_F(Counters, AProgramThatUsesPapiKeepsWorkingAndIsCountedToo) {
+  expect_faults(must(counting("perf::PAGE-FAULTS", "own_papi")), 1);
+}
+
+TEST_F(Counters, ADescriptorThatTheProgramTookOverIsNotRead) {
+  EXPECT_EQ(must("seq 30 >input; {" + (" " + counting("perf::PAGE-FAULTS", "faults reuse")) +
+                 "; wc -l; } <input"),
+            "30\n");
+  EXPECT_TRUE(table("counters").empty());
+}
+
+TEST_F(Counters, AKilledJobHasNoWrongCountsAndSaysWhy) {
+  run(counting("perf::PAGE-FAULTS", "faults kill"));
+  EXPECT_EQ(table("counters").size(), 1U);
+  EXPECT_THAT(report(), HasSubstr("The counts of 2 threads are missing or too low"));
+}
+
+TEST_F(Counters, AnUnknownEventIsRefusedBeforeTheJobWithWhatIsAvailable) {
+  for (const char* command : {"touch ran", "mpirun -n 1 touch ran"}) {
+    const Outcome outcome = run(counting("perf::PAGE-FAULTS,PAPI_NO_SUCH", command));
+    EXPECT_NE(outcome.status, 0);
+    EXPECT_THAT(outcome.err, AllOf(HasSubstr("PAPI_NO_SUCH is unknown"), HasSubstr("TASK-CLOCK")));
+    EXPECT_NE(run("test -e ran").status, 0);
+  }
+}
+
+TEST_F(Counters, AnEventThatTheCpuLacksIsRefused) {
+  // No CPU that Linux runs on today counts this preset.
+  const Outcome outcome = run(counting("papi_csr_fal", "true"));
+  EXPECT_NE(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("PAPI_CSR_FAL is not available"));
+}
+
+TEST_F(Counters, BehindALauncherAMissingEventOnlyEarnsANotice) {
+  expect_faults(must(counting("PAPI_CSR_FAL,perf::PAGE-FAULTS", "mpirun -n 1 faults")), 3);
+  EXPECT_THAT(report(), HasSubstr("PAPI_CSR_FAL was not counted"));
+}
+
+TEST_F(Counters, MetricsAreRatiosOfCounts) {
+  must(counting("perf::PAGE-FAULTS,perf::TASK-CLOCK", "regions_gomp"));
+  EXPECT_TRUE(table("metrics").empty());
+  for (const std::string name : {"thread_count", "region_count"}) {
+    must("sqlite3 job.db \"UPDATE " + name +
+         " SET event = iif(event GLOB '*CLOCK', 'PAPI_TOT_CYC', 'PAPI_TOT_INS'),"
+         " value = iif(event GLOB '*CLOCK', 8000, value)\"");
+  }
+  const JsonTable metrics = table("metrics");
+  EXPECT_NEAR(where(metrics, "kind", "run").at(0).number("ipc"), 5.75, 0.06);
+  EXPECT_NEAR(sum(where(metrics, "kind", "region"), "ipc"), 3.75 + 1.5, 0.06);
+  EXPECT_NEAR(sum(where(metrics, "kind", "thread"), "ipc"), 5 + 6.5, 0.12);
+  EXPECT_TRUE(metrics.at(0).is_null("l1_mpki"));
+  EXPECT_THAT(report(), HasSubstr("Over all threads: IPC 5."));
+}
+
+TEST_F(Counters, ASetInAnyLetterCaseStandsForItsEvents) {
+  if (has_pmu()) GTEST_SKIP() << "a machine with a PMU does not name the events that it lacks";
+  EXPECT_THAT(run(counting("IPC,Flops", "mpirun -n 1 true")).err,
+              HasSubstr("cannot count PAPI_TOT_INS, PAPI_TOT_CYC, PAPI_DP_OPS."));
+}
+
+TEST_F(Counters, IpcComesFromRealHardware) {
+  if (!has_pmu()) GTEST_SKIP() << "this machine has no PMU";
+  must(counting("IPC", "regions_gomp"));
+  const double ipc = where(table("metrics"), "kind", "run").at(0).number("ipc");
+  EXPECT_GT(ipc, 0);
+  EXPECT_LT(ipc, 10);
+}
+
+}  // namespace
+}  // namespace nestprof::test

@@ -1,0 +1,17 @@
+#include <omp.h>
+
+#include "touch.h"
+
+int main(void) {
+  for (int step = 0; step < 4; ++step) {
+#pragma omp parallel num_threads(2)  // uneven
+    touch(5000L * (omp_get_thread_num() + 1));
+    touch(2000);
+  }
+#pragma omp parallel num_threads(2)  // even
+  {
+    touch(12000);
+    expect(omp_get_thread_num() == 0 ? 40000 : 52000);
+  }
+  return 0;
+}
