@@ -206,7 +206,8 @@ class Finder {
 
   void off_cpu() {
     const Duration profiled = run_.workload.profiled_time();
-    if (run_.narrowed || run_.threads.empty() || !run_.elapsed) return;
+    const bool is_bounded = std::ranges::count(found_, "bounded", &Notice::kind) > 0;
+    if (run_.narrowed || is_bounded || run_.threads.empty() || !run_.elapsed) return;
     if (*run_.elapsed < 2 * profiled || *run_.elapsed - profiled < 500ms) return;
     add("off-cpu",
         "The profiled time, {}, is far below the elapsed {}. The rest was start-up, sleep, I/O, "
