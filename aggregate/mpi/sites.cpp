@@ -43,6 +43,8 @@ Site site_of(Path path) {
   return path.site;
 }
 
+constexpr db::ContextId kNoParent{};  // what NULL is read as
+
 // The contexts on the way to a leaf in MPI, each after its parent.
 constexpr const char* kContexts =
 #include "contexts.sql.inc"
@@ -62,14 +64,15 @@ std::string Site::text() const {
 }
 
 std::unordered_map<db::ContextId, Site> sites_of_leaves(const Analysis& analysis) {
-  std::unordered_map<db::ContextId, Path> paths{{db::ContextId::kTruncated, {.truncated = true}}};
+  std::unordered_map<db::ContextId, Path> paths{{kNoParent, {}},
+                                                {db::ContextId::kTruncated, {.truncated = true}}};
   std::unordered_map<db::ContextId, Site> sites;
   db::Statement select = analysis.profile.database().query(kContexts, db::Category::kMpi);
   db::ContextId id{};
-  std::optional<db::ContextId> parent;
+  db::ContextId parent{};
   bool is_leaf = false;
   for (Frame f; select.next(id, parent, is_leaf, f.scope, f.module, f.file, f.line);) {
-    Path path = parent ? paths.at(*parent) : Path{};
+    Path path = paths.at(parent);
     descend(path, analysis.code, f);
     if (is_leaf) {
       sites.emplace(id, site_of(std::move(path)));
