@@ -110,9 +110,13 @@ void note_hidden(const std::vector<JoinedRow>& joined_rows, double min_coverage,
     }
   }
   if (count == 0) return;
-  sheet.notes.push_back(fmt::format(
-      "{} {} under {}% hidden, with {}{:.2f}% of the CPU time; --min-coverage 0 shows all.", count,
-      count == 1 ? "row" : "rows", min_coverage, coverage_by_run.size() > 1 ? "up to " : "", most));
+  // Rows that are made from events have no share of the CPU time.
+  const std::string share = most == 0
+                                ? ""
+                                : fmt::format(", with {}{:.2f}% of the CPU time",
+                                              coverage_by_run.size() > 1 ? "up to " : "", most);
+  sheet.notes.push_back(fmt::format("{} {} under {}% hidden{}; --min-coverage 0 shows all.", count,
+                                    count == 1 ? "row" : "rows", min_coverage, share));
 }
 
 void lay_out_rows(const Table& table, double min_coverage, Sheet& sheet) {

@@ -31,11 +31,16 @@ void add_thread(Rank& rank, const Thread& thread, const std::vector<LeafTime>& l
   rank.in_calls += in_calls;
   if (in_calls > Duration::zero()) rank.callers.insert(thread.process);
 
+  // The view `_mpi_free` has the same rule. A progress thread's time in the kernel is MPI's too.
+  const Duration in_mpi = sampled[db::Category::kMpi];
+  const Duration spinning = is_main ? Duration::zero() : sampled[db::Category::kOmp];
+  const bool only_serves_mpi = !is_main && 2 * in_mpi > all;
+  rank.outside =
+      std::max(rank.outside, (only_serves_mpi ? all : thread.load.cpu_time) - in_mpi - spinning);
+
   const bool calls_mpi = is_main || in_calls > Duration::zero();
-  if (!calls_mpi && 2 * sampled[db::Category::kMpi] > all) return;  // a progress thread
-  const Duration idle =
-      sampled[db::Category::kMpi] + (calls_mpi ? Duration::zero() : sampled[db::Category::kOmp]);
-  rank.outside = std::max(rank.outside, thread.load.cpu_time - idle);
+  if (!calls_mpi && only_serves_mpi) return;  // a progress thread
+  const Duration idle = in_mpi + (calls_mpi ? Duration::zero() : spinning);
   if (rank.busiest == nullptr || all - idle > rank.work) {
     rank.busiest = &thread;
     rank.work = all - idle;

@@ -124,7 +124,7 @@ const Topic& mpi_topic() {
       .findings = mpi::late_ranks,
       .notices = notices,
       .figures = {
-          {{"mpi_free_speedup", "Speed-up if MPI Were Free", "", Unit::kNone, Shown::kAlways,
+          {{"mpi_free_speedup", "Speed-up if MPI were free", "", Unit::kNone, Shown::kAlways,
             "The profiled time, over the longest that any rank spent outside MPI."},
            free_speedup_figure}}};
   return topic;

@@ -21,6 +21,8 @@ std::string Construct::place() const {
 
 std::int64_t Construct::calls() const { return sum(shares, &Share::led_calls); }
 
+bool Construct::has_times() const { return kind != "parallel" || wall_time() > Duration::zero(); }
+
 Duration Construct::wall_time() const {
   std::map<int, Duration> by_phase;
   for (const Share& share : shares) {
@@ -37,7 +39,7 @@ Duration Construct::work_mean() const { return sum(shares, &Share::work) / std::
 Duration Construct::wait_time() const { return sum(shares, &Share::wait); }
 
 std::optional<double> Construct::imbalance() const {
-  if (work_mean() <= Duration::zero()) return std::nullopt;
+  if (!has_times() || work_mean() <= Duration::zero()) return std::nullopt;
   return seconds(work_max()) / seconds(work_mean());
 }
 

@@ -31,6 +31,7 @@ struct Construct {
 
   std::string place() const;  // "solver.c:12", or "0x11a0" without a line
   std::int64_t calls() const;
+  bool has_times() const;  // a region is timed when it ends, which one may never have done
   Duration wall_time() const;
   Duration work_max() const;
   Duration work_mean() const;

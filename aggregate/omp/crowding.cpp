@@ -33,23 +33,21 @@ struct Node {
   Threads busy;
 };
 
-// Threads that each lived for most of the span were there together.
+// The span is the busiest thread's life. Threads that each lived for most of it were there
+// together.
 Node node_of(const db::Database& database, const Threads& threads) {
-  const Thread& any = *threads.front();
-  Node node{any.host};
-  database
-      .query(
-          "SELECT max(cpu_count), max(seen_at) - min(process.started_at) "
-          "FROM part JOIN process ON part_id = part.id WHERE host = ? AND phase = ? "
-          "AND run_id = (SELECT run_id FROM part WHERE id = ?)",
-          any.host, any.load.phase, any.part)
-      .next(node.cpu_count, node.span);
-  Duration most{};
-  for (const Thread* thread : threads) most = std::max(most, thread->load.cpu_time);
+  const Thread& busiest =
+      *std::ranges::max(threads, {}, [](const Thread* thread) { return thread->load.cpu_time; });
+  Node node{.host = busiest.host, .span = busiest.lifetime};
+  database.query("SELECT cpu_count FROM part WHERE id = ?", busiest.part).next(node.cpu_count);
+  db::Statement overlap = database.prepare(
+      "SELECT min(a.seen_at, b.seen_at) - max(a.started_at, b.started_at) "
+      "FROM thread AS a, thread AS b WHERE a.id = ? AND b.id = ?");
   for (const Thread* thread : threads) {
-    if (thread->lifetime * 2 > node.span && thread->load.cpu_time * 5 >= most) {
-      node.busy.push_back(thread);
-    }
+    if (thread->load.cpu_time * 5 < busiest.load.cpu_time) continue;
+    Duration together{};
+    overlap.with(busiest.id, thread->id).next(together);
+    if (together * 2 > node.span) node.busy.push_back(thread);
   }
   return node;
 }

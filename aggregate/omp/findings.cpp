@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
+#include "aggregate/omp/computing.h"
 #include "aggregate/omp/constructs.h"
 #include "aggregate/omp/crowding.h"
 #include "aggregate/tables/wording.h"
@@ -11,12 +14,14 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr const char* kShortRegions = "short-regions";
 constexpr Duration kLeastGain = 20ms;
 constexpr double kLeastGainPercent = 5;
 constexpr double kLeastImbalance = 1.15;
 constexpr double kLeastSerialPercent = 25;
 constexpr Duration kShortWork = 10us;  // for each call; waking a team costs about as much
 constexpr std::int64_t kManyCalls = 1000;
+constexpr Duration kLongSleep = 1ms;   // for each call; well over the time to wake a thread
 constexpr Duration kFreeLock = 100ns;  // what taking a lock may cost when nobody holds it
 
 // A construct on each process that ran it with several threads.
@@ -35,7 +40,6 @@ std::vector<Construct> teams_of(const Construct& construct) {
 bool is_lock(const Construct& c) {
   return c.kind == "critical" || c.kind == "lock" || c.kind == "ordered";
 }
-bool is_short(const Construct& team) { return team.work_mean() < kShortWork * team.calls(); }
 Duration mean_wait(const Construct& team) { return team.wait_time() / std::ssize(team.shares); }
 
 std::string name_of(const Share& share) {
@@ -46,12 +50,33 @@ std::string name_of(const Share& share) {
 }
 
 std::string_view balancing_remedy(const Construct& team) {
-  if (team.kind == "single")
-    return "Share that work out, or add nowait if the others need not wait.";
+  if (team.kind == "single") return "Share that work out, or add nowait if nobody need wait.";
   if (team.kind == "sections") return "Make the sections more even, or turn them into tasks.";
   if (team.schedule == "static") return "Try schedule(dynamic) or schedule(guided).";
   if (team.schedule.empty()) return "Share the work out evenly; for a loop, try schedule(dynamic).";
   return "Try smaller chunks, or start the longest iterations first.";
+}
+
+void keep_worse(std::optional<Finding>& worst, std::optional<Finding> other) {
+  if (other && (!worst || other->gain > worst->gain)) worst = std::move(other);
+}
+
+// A code with short regions tends to have dozens, none of which matters alone.
+std::optional<Finding> joined(const std::vector<Finding>& short_ones) {
+  if (short_ones.empty()) return std::nullopt;
+  Finding worst = std::ranges::max(short_ones, {}, &Finding::gain);
+  Duration total{};
+  for (const Finding& finding : short_ones) total += finding.gain.value_or(0s);
+  if (short_ones.size() > 1) {
+    worst.message += fmt::format(" It loses {}; the rest of the gain is in {} like it.",
+                                 seconds_text(worst.gain.value_or(0s)),
+                                 count_text(std::ssize(short_ones) - 1, "more region"));
+  }
+  worst.message +=
+      " Open one region around the outer loop, merge neighbouring regions, or run small cases "
+      "serially with an if clause.";
+  worst.gain = total;
+  return worst;
 }
 
 class Judge {
@@ -59,7 +84,8 @@ class Judge {
   Judge(const Analysis& analysis, const Measured& measured)
       : analysis_(analysis),
         measured_(measured),
-        wall_(measured.run.elapsed.value_or(measured.run.workload.profiled_time())),
+        wall_(collected_time(measured.run)),
+        computing_(analysis, measured),
         regions_(analysis.profile, measured.run),
         crowding_(find_crowding(analysis.profile, measured.run, regions_)) {}
 
@@ -69,27 +95,32 @@ class Judge {
     // A region is blamed only for what the constructs in it leave unexplained.
     std::ranges::stable_partition(constructs,
                                   [](const Construct& c) { return c.kind != "parallel"; });
+    std::vector<Finding> short_ones;
     for (const Construct& construct : constructs) {
+      if (!construct.has_times()) continue;
       std::optional<Finding> worst;
       for (const Construct& team : teams_of(construct)) keep_worse(worst, judge(team));
       if (!worst) continue;
       worst->file = construct.file;
       worst->line = construct.line;
-      explain(construct, worst->gain.value_or(0s));
-      all.push_back(*worst);
+      if (worst->kind == kShortRegions) {
+        short_ones.push_back(*worst);
+      } else if (matters(worst->gain)) {
+        explain(construct, worst->gain.value_or(0s));
+        all.push_back(*worst);
+      }
     }
     std::optional<Finding> serial;
     for (const Process& process : regions_.processes) keep_worse(serial, serial_share(process));
-    if (serial) all.push_back(*serial);
+    for (const std::optional<Finding>& finding : {joined(short_ones), serial}) {
+      if (finding && matters(finding->gain)) all.push_back(*finding);
+    }
     return all;
   }
 
  private:
-  void keep_worse(std::optional<Finding>& worst, std::optional<Finding> other) const {
-    if (!other) return;
-    const Duration gain = other->gain.value_or(0s);
-    const bool matters = gain >= kLeastGain && percent(gain, wall_) >= kLeastGainPercent;
-    if (matters && (!worst || gain > worst->gain)) worst = std::move(other);
+  bool matters(std::optional<Duration> gain) const {
+    return gain && *gain >= kLeastGain && percent(*gain, wall_) >= kLeastGainPercent;
   }
 
   void explain(const Construct& construct, Duration gain) {
@@ -101,41 +132,51 @@ class Judge {
   std::optional<Finding> judge(const Construct& team) {
     if (is_lock(team)) return contention(team);
     if (team.kind == "barrier" || team.kind.starts_with("task")) return std::nullopt;
-    if (!is_short(team)) return imbalance(team);
-    return team.kind == "parallel" ? short_regions(team) : std::nullopt;
+    if (team.kind != "parallel" || team.calls() < kManyCalls) return imbalance(team);
+    return body_time(team) < kShortWork * team.calls() ? short_regions(team) : imbalance(team);
+  }
+
+  // The primary's work includes waking the team, so it counts only as far as samples bear it out.
+  Duration body_time(const Construct& team) {
+    Duration most{};
+    for (const Share& share : team.shares) {
+      const Duration seen =
+          share.led_calls > 0 ? computing_.of(*share.thread).in_regions : share.work;
+      most = std::max(most, std::min(share.work, seen));
+    }
+    return most;
   }
 
   bool is_crowded(const Construct& team) const {
     return crowding_.processes.contains(team.shares.front().thread->process);
   }
 
-  // A thread's CPU time, less what it spent in runtimes, where it may only have been spinning.
-  Duration computing(const Thread& thread) const {
-    CategoryTimes times = measured_.thread_categories.at(&thread - measured_.run.threads.data());
-    using enum db::Category;
-    return thread.load.cpu_time - times[kOmp] - times[kMpi] - times[kCuda];
-  }
-
-  // A thread that had to share its core is slow by the clock without having more to do. Then only
-  // its surplus of CPU time counts.
-  Duration surplus(const Construct& team, const Share& slow) const {
+  // A thread that had to share its core, or to wake the team, is slow by the clock without having
+  // more to do. So unless it was computing all along, or never, only the samples' surplus counts.
+  Duration surplus(const Construct& team, const Share& slow) {
     const Duration by_clock = slow.work - team.work_mean();
-    const double on_cpu = percent(computing(*slow.thread), regions_.work_of(*slow.thread));
-    if (!is_crowded(team) && (on_cpu < 10 || on_cpu > 90)) return by_clock;
+    const Duration computed = computing_.of(*slow.thread).in_regions;
+    const double on_cpu = percent(computed, regions_.work_of(*slow.thread));
+    const bool was_blocked = on_cpu < 3 && by_clock >= kLongSleep * slow.calls;
+    if (!is_crowded(team) && (on_cpu > 90 || was_blocked)) return by_clock;
+
     Duration mean{};
-    for (const Share& share : team.shares)
-      mean += computing(*share.thread) / std::ssize(team.shares);
-    const Duration by_cpu = computing(*slow.thread) - mean;
-    return seconds(by_cpu) >= (kLeastImbalance - 1) * seconds(mean) ? std::min(by_clock, by_cpu)
-                                                                    : 0s;
+    for (const Share& share : team.shares) {
+      mean += computing_.of(*share.thread).in_regions / std::ssize(team.shares);
+    }
+    const double error = std::sqrt(seconds(computed) / std::max(1, measured_.run.rate.value_or(1)));
+    const double least = std::max((kLeastImbalance - 1) * seconds(mean), 2 * error);
+    return seconds(computed - mean) >= least ? std::min(by_clock, computed - mean) : 0s;
   }
 
   std::optional<Finding> imbalance(const Construct& team) {
     // Teams of changing size give some threads more work for good reason.
     const auto [fewest, most] = std::ranges::minmax(team.shares, {}, &Share::calls);
-    if (fewest.calls * 10 < most.calls * 9 || team.imbalance() < kLeastImbalance)
-      return std::nullopt;
     const Share slow = std::ranges::max(team.shares, {}, &Share::work);
+    if (fewest.calls * 10 < most.calls * 9 || team.imbalance() < kLeastImbalance ||
+        slow.work < kShortWork * slow.calls || !matters(mean_wait(team))) {
+      return std::nullopt;
+    }
     return Finding{
         .kind = "imbalance",
         .message = fmt::format(
@@ -147,21 +188,18 @@ class Judge {
   }
 
   std::optional<Finding> short_regions(const Construct& team) {
-    const Duration lost = team.wall_time() - team.work_mean() - explained_[team.id];
-    if (team.calls() < kManyCalls || lost * 3 < team.wall_time() || is_crowded(team)) {
-      return std::nullopt;
-    }
+    const Duration lost = team.wall_time() - body_time(team) - explained_[team.id];
+    const bool was_blocked = team.wall_time() >= kLongSleep * team.calls();
+    if (lost * 3 < team.wall_time() || was_blocked || is_crowded(team)) return std::nullopt;
     const auto each = [&](Duration time) {
       return 1e6 * seconds(time) / static_cast<double>(team.calls());
     };
     return Finding{
-        .kind = "short-regions",
+        .kind = kShortRegions,
         .message = fmt::format(
             "This region ran {} times and took {:.1f} µs each time, of which a thread worked for "
-            "{:.1f} µs; starting and joining the team took the rest. Open one region around the "
-            "outer loop, merge neighbouring regions, or run small cases serially with an if "
-            "clause.",
-            team.calls(), each(team.wall_time()), each(team.work_mean())),
+            "at most {:.1f} µs: too little to pay for starting and joining a team.",
+            team.calls(), each(team.wall_time()), each(body_time(team))),
         .gain = lost};
   }
 
@@ -180,47 +218,35 @@ class Judge {
   }
 
   // Only computing counts: more threads would not shorten sleep, or waits for MPI or a GPU.
-  std::optional<Finding> serial_share(const Process& process) const {
-    const Thread& primary = *process.primary;
-    const Duration serial =
-        std::min(process.split.serial, computing(primary) - regions_.work_of(primary));
-    const double share = percent(serial, process.split.total());
-    if (process.team_size < 2 || process.split.total() < kShortestJudged ||
-        share < kLeastSerialPercent) {
-      return std::nullopt;
-    }
+  std::optional<Finding> serial_share(const Process& process) {
+    if (process.team_size < 2 || process.split.total() < kShortestJudged) return std::nullopt;
+    const Computed& computed = computing_.of(*process.primary);
+    const Duration serial = std::min(process.split.serial, computed.serial);
+    const double share = percent(serial, process.primary->load.cpu_time);
+    if (share < kLeastSerialPercent) return std::nullopt;
     Finding finding{
         .kind = "serial-share",
         .message = fmt::format(
-            "One of {} threads computed alone for {} outside parallel regions, {} of its process's "
+            "One of {} threads computed alone for {} outside parallel regions, {} of its CPU "
             "time. More threads will not shorten that; run it in parallel too.",
             process.team_size, seconds_text(serial), percent_text(share)),
         .gain = serial - serial / process.team_size};
-    if (const SourceLoop* loop = largest_serial_loop(serial / 5)) {
-      finding.file = loop->file;
-      finding.line = loop->line;
-      finding.message += fmt::format(" Start with the loop at {}.", loop->place());
+    const auto largest = std::ranges::max_element(computed.serial_loops, {},
+                                                  [](const auto& entry) { return entry.second; });
+    if (largest != computed.serial_loops.end() && largest->second * 5 >= serial) {
+      const SourceLoop& loop = analysis_.code.source_loops.at(largest->first);
+      finding.file = loop.file;
+      finding.line = loop.line;
+      finding.message += fmt::format(" Start with the loop at {}, which took {}.", loop.place(),
+                                     seconds_text(largest->second));
     }
     return finding;
-  }
-
-  const SourceLoop* largest_serial_loop(Duration least) const {
-    const SourceLoop* largest = nullptr;
-    for (const auto& [id, construct] : read_loop_constructs(analysis_.profile, measured_.run)) {
-      const auto loop = analysis_.code.scopes.at(id).source_loop;
-      const auto times = loop ? measured_.source_loops.find(*loop) : measured_.source_loops.end();
-      if (construct || times == measured_.source_loops.end() || times->second.work.max <= least) {
-        continue;
-      }
-      least = times->second.work.max;
-      largest = &analysis_.code.source_loops.at(times->first);
-    }
-    return largest;
   }
 
   const Analysis& analysis_;
   const Measured& measured_;
   Duration wall_;
+  Computing computing_;
   Regions regions_;
   Crowding crowding_;
   std::map<std::int64_t, Duration> explained_;  // by region
@@ -229,6 +255,7 @@ class Judge {
 }  // namespace
 
 std::vector<Finding> find_faults(const Analysis& analysis, const Measured& measured) {
+  if (!measured.run.under.empty()) return {};  // constructs are not narrowed, but samples are
   return Judge(analysis, measured).findings();
 }
 

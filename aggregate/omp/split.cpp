@@ -17,15 +17,25 @@ struct Sums {
   Duration overhead{};
   Duration work{};
   Duration wait{};
+  bool never_ended = false;  // a region's only call has no time
+  Duration longest_call{};   // the largest of the regions' means
 };
 
 Process process_of(const db::Database& database, const Sums& sums) {
   Process process{sums.primary, sums.team_size};
-  database.query("SELECT started_at, seen_at FROM process WHERE id = ?", sums.primary->process)
-      .next(process.begin, process.end);
-  process.end = std::max(process.end, process.begin + sums.led_time);
+  Duration life{};
+  bool has_exited = false;
+  database
+      .query(
+          "SELECT max(t.seen_at - t.started_at), max(t.seen_at), fate = 'exited' "
+          "FROM process JOIN thread AS t ON process_id = process.id WHERE process.id = ?",
+          sums.primary->process)
+      .next(life, process.end, has_exited);
+  life = std::max(life, sums.led_time);
+  process.begin = process.end - life;
+  process.may_be_in_region = sums.never_ended || (!has_exited && sums.longest_call > life / 20);
   Split& split = process.split;
-  split.serial = process.end - process.begin - sums.led_time;
+  split.serial = life - sums.led_time;
   split.overhead = std::clamp(sums.overhead, Duration::zero(), sums.led_time);
   const Duration inside = sums.led_time - split.overhead;
   split.wait = scaled(inside, sums.wait, sums.work + sums.wait);
@@ -54,14 +64,15 @@ std::optional<double> Split::balanced_speedup() const {
 
 Regions::Regions(const db::Profile& profile, const Run& run) {
   db::Statement select = profile.database().prepare(
-      "SELECT max(team_size), sum(led_time), sum(overhead), sum(work), sum(wait) "
+      "SELECT max(team_size), sum(led_time), sum(overhead), sum(work), sum(wait), "
+      "max(led_calls = 1 AND led_time = 0), max(led_time / max(led_calls, 1)) "
       "FROM omp_time JOIN omp_construct ON id = construct_id "
       "WHERE thread_id = ? AND kind = 'parallel' AND NOT nested GROUP BY thread_id");
   std::map<db::ProcessId, Sums> by_process;
   for (const Thread& thread : run.threads) {
     Sums own;
-    if (!select.with(thread.id).next(own.team_size, own.led_time, own.overhead, own.work,
-                                     own.wait)) {
+    if (!select.with(thread.id).next(own.team_size, own.led_time, own.overhead, own.work, own.wait,
+                                     own.never_ended, own.longest_call)) {
       continue;
     }
     work[thread.id] = own.work;
@@ -69,18 +80,24 @@ Regions::Regions(const db::Profile& profile, const Run& run) {
     sums.team_size = std::max(sums.team_size, own.team_size);
     sums.work += own.work;
     sums.wait += own.wait;
-    if (own.led_time <= sums.led_time) continue;
+    sums.never_ended = sums.never_ended || own.never_ended;
+    sums.longest_call = std::max(sums.longest_call, own.longest_call);
+    if (sums.primary != nullptr && own.led_time <= sums.led_time) continue;
     sums.primary = &thread;
     sums.led_time = own.led_time;
     sums.overhead = own.overhead;
   }
   for (const auto& [id, sums] : by_process) {
-    if (sums.primary != nullptr) processes.push_back(process_of(profile.database(), sums));
+    processes.push_back(process_of(profile.database(), sums));
   }
 }
 
+bool Regions::is_cut_short() const {
+  return std::ranges::any_of(processes, &Process::may_be_in_region);
+}
+
 std::optional<Split> Regions::split() const {
-  if (processes.empty()) return std::nullopt;
+  if (processes.empty() || is_cut_short()) return std::nullopt;
   Split sum;
   for (const Process& process : processes) {
     sum.serial += process.split.serial;
@@ -96,6 +113,17 @@ std::optional<Split> Regions::split() const {
 Duration Regions::work_of(const Thread& thread) const {
   const auto found = work.find(thread.id);
   return found != work.end() ? found->second : Duration::zero();
+}
+
+Duration collected_time(const Run& run) {
+  std::map<int, Duration> by_phase;
+  for (const Thread& thread : run.threads) {
+    Duration& longest = by_phase[thread.load.phase];
+    longest = std::max(longest, thread.lifetime);
+  }
+  Duration total{};
+  for (const auto& [phase, time] : by_phase) total += time;
+  return std::min(total, run.elapsed.value_or(total));
 }
 
 }  // namespace nestprof::aggregate::omp

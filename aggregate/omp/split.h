@@ -21,8 +21,9 @@ struct Split {
 struct Process {
   const Thread* primary = nullptr;  // the thread that led regions for longest
   int team_size = 0;                // the largest
-  Timestamp begin;
+  Timestamp begin;                  // of its longest-lived thread, so without pauses
   Timestamp end;
+  bool may_be_in_region = false;  // and for long enough that the missing time matters
   Split split;
 };
 
@@ -31,8 +32,11 @@ struct Regions {
   Regions(const db::Profile& profile, const Run& run);
 
   // The processes' splits in sum, scaled to the time during which any of them ran: the mean of
-  // ranks that ran together, and the sum of programs that ran in turn. Empty without a process.
+  // ranks that ran together, and the sum of programs that ran in turn. Empty without a process, and
+  // if one may have stopped inside a region, whose time would pass for serial.
   std::optional<Split> split() const;
+
+  bool is_cut_short() const;
 
   // Zero for a thread that was in no region.
   Duration work_of(const Thread& thread) const;
@@ -40,5 +44,9 @@ struct Regions {
   std::vector<Process> processes;
   std::unordered_map<db::ThreadId, Duration> work;
 };
+
+// The wall time that a construct's time compares with. Unlike `elapsed`, it has no pauses, no
+// unselected steps and no wait in a launcher's queue.
+Duration collected_time(const Run& run);
 
 }  // namespace nestprof::aggregate::omp

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "aggregate/omp/constructs.h"
+#include "aggregate/omp/split.h"
 #include "aggregate/tables/fields.h"
 #include "aggregate/tables/threads.h"
 
@@ -12,9 +13,8 @@ namespace {
 using enum Unit;
 using enum Shown;
 
-// A construct's share of the run, in percent.
-double weight_of(Duration time, const Run& run) {
-  return percent(time, run.elapsed.value_or(run.workload.profiled_time()));
+Value time_cell(const Construct& construct, Duration time) {
+  return construct.has_times() ? cell(time) : Value{};
 }
 
 std::vector<Field<Construct>> construct_fields() {
@@ -44,16 +44,16 @@ std::vector<Field<Construct>> construct_fields() {
        [](C c) { return cell(c.shares.size()); }},
       {{"wall_time", "Wall Time {run} (s)", "Wall {run} (s)", kSeconds, kAlways,
         "The primary thread's time in it, on the rank with the most."},
-       [](C c) { return cell(c.wall_time()); }},
+       [](C c) { return time_cell(c, c.wall_time()); }},
       {{"work_max", "Max Work {run} (s)", "Max {run} (s)", kSeconds, kIfRoom,
         "The most that a thread worked in it: its time there, less its waits."},
-       [](C c) { return cell(c.work_max()); }},
+       [](C c) { return time_cell(c, c.work_max()); }},
       {{"work_mean", "Mean Work {run} (s)", "Mean {run} (s)", kSeconds, kIfRoom,
         "The mean of that work over the threads."},
-       [](C c) { return cell(c.work_mean()); }},
+       [](C c) { return time_cell(c, c.work_mean()); }},
       {{"wait_time", "Wait {run} (s)", "", kSeconds, kAlways,
         "The time at barriers, locks and taskwaits in it, summed over threads."},
-       [](C c) { return cell(c.wait_time()); }},
+       [](C c) { return time_cell(c, c.wait_time()); }},
       {{"imbalance", "Imbalance {run}", "Imbal {run}", kNone, kAlways,
         "The most work over the mean; 1 is perfect."},
        [](C c) { return cell(c.imbalance()); }},
@@ -85,19 +85,20 @@ std::vector<Field<ShareItem>> share_fields() {
       {{"calls", "Calls", "", kNone, kAlways, "How often the thread took part."},
        [](I i) { return cell(i.share.calls); }},
       {{"work", "Work (s)", "", kSeconds, kAlways, "Its time in the construct, less its waits."},
-       [](I i) { return cell(i.share.work); }},
+       [](I i) { return time_cell(i.construct, i.share.work); }},
       {{"wait", "Wait (s)", "", kSeconds, kAlways,
         "Its time at barriers, locks and taskwaits there."},
-       [](I i) { return cell(i.share.wait); }},
+       [](I i) { return time_cell(i.construct, i.share.wait); }},
   };
   fields.insert(fields.end(), rest.begin(), rest.end());
   return fields;
 }
 
-Duration longest_time(const Construct& construct) {
+std::optional<double> row_weight(const Construct& construct, Duration whole) {
+  if (!construct.has_times()) return std::nullopt;
   Duration longest = construct.wall_time();
   for (const Share& share : construct.shares) longest = std::max(longest, share.work + share.wait);
-  return longest;
+  return percent(longest, whole);
 }
 
 }  // namespace
@@ -105,10 +106,11 @@ Duration longest_time(const Construct& construct) {
 Table omp_table(const Analysis& analysis) {
   TableBuilder<Construct> table({"omp", "OpenMP constructs"}, construct_fields());
   for (const Measured& measured : analysis.runs) {
+    const Duration whole = collected_time(measured.run);
     for (const Construct& construct : read_constructs(analysis.profile, measured.run)) {
       table.add({.run = measured.run.number,
                  .identity = std::to_string(construct.id),
-                 .weight = weight_of(longest_time(construct), measured.run)},
+                 .weight = row_weight(construct, whole)},
                 construct);
     }
   }
@@ -119,9 +121,9 @@ Table omp_threads_table(const Analysis& analysis) {
   TableBuilder<ShareItem> table({"omp-threads", "OpenMP constructs, thread by thread"},
                                 share_fields());
   for (const Measured& measured : analysis.runs) {
+    const Duration whole = collected_time(measured.run);
     for (const Construct& construct : read_constructs(analysis.profile, measured.run)) {
-      const Row row{.run = measured.run.number,
-                    .weight = weight_of(longest_time(construct), measured.run)};
+      const Row row{.run = measured.run.number, .weight = row_weight(construct, whole)};
       for (const Share& share : construct.shares) table.add(row, {construct, share});
     }
   }
@@ -131,9 +133,10 @@ Table omp_threads_table(const Analysis& analysis) {
 Table waits_table(const Analysis& analysis, const Measured& measured, std::size_t most) {
   constexpr double kLeastPercent = 0.5;
   std::vector<Construct> constructs = read_constructs(analysis.profile, measured.run);
+  const Duration whole = collected_time(measured.run);
   std::erase_if(constructs, [&](const Construct& construct) {
     const Duration each = construct.wait_time() / std::ssize(construct.shares);
-    return weight_of(each, measured.run) < kLeastPercent;
+    return !construct.has_times() || percent(each, whole) < kLeastPercent;
   });
   std::ranges::stable_sort(constructs, std::greater(), &Construct::wait_time);
   constructs.resize(std::min(constructs.size(), most));

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "aggregate/omp/computing.h"
 #include "aggregate/omp/constructs.h"
+#include "aggregate/omp/crowding.h"
 #include "aggregate/omp/findings.h"
 #include "aggregate/omp/split.h"
 #include "aggregate/omp/tables.h"
@@ -18,56 +20,81 @@ using omp::Split;
 
 constexpr std::size_t kOverviewConstructs = 5;
 
-std::optional<Split> split_of(const Analysis& analysis, const Measured& measured) {
-  return omp::Regions(analysis.profile, measured.run).split();
-}
-
 template <auto Member>
 Value figure(const Analysis& analysis, const Measured& measured) {
-  const std::optional<Split> split = split_of(analysis, measured);
+  if (!measured.run.under.empty()) return {};
+  const std::optional<Split> split = omp::Regions(analysis.profile, measured.run).split();
   return split ? cell(std::invoke(Member, *split)) : Value{};
 }
 
-void add_to_overview(const Analysis& analysis, Document& document) {
-  const Measured& last = analysis.runs.back();
-  const std::optional<Split> split = split_of(analysis, last);
-  if (!split) return;
+void add_split_sentence(const Analysis& analysis, Document& document) {
+  const Run& run = analysis.runs.back().run;
+  const omp::Regions regions(analysis.profile, run);
+  const std::optional<Split> split = regions.split();
+  if (!split || !run.under.empty()) return;
   const auto part = [&](Duration time) {
     return fmt::format("{} ({})", seconds_text(time), percent_text(percent(time, split->total())));
   };
-  const bool several = analysis.runs.size() > 1;
-  const std::string of_run = several ? fmt::format(" of run_{}", last.run.number) : "";
   std::string line = fmt::format(
-      "OpenMP{}: {} went to serial time, {} to parallel work, {} to waiting and {} to the "
+      "OpenMP{}: of {} of wall time, {} was serial, {} parallel work, {} waiting and {} the "
       "runtime's overhead.",
-      of_run, part(split->serial), part(split->work), part(split->wait), part(split->overhead));
-  if (const std::optional<double> speedup = split->balanced_speedup()) {
-    line += fmt::format(" Perfectly balanced, it would run {:.2f} times as fast.", *speedup);
+      analysis.runs.size() > 1 ? fmt::format(" in run_{}", run.number) : "",
+      seconds_text(split->total()), part(split->serial), part(split->work), part(split->wait),
+      part(split->overhead));
+  // Threads that take turns on a core wait however well the work is shared out.
+  const double speedup = split->balanced_speedup().value_or(1);
+  if (speedup >= 1.005 && omp::find_crowding(analysis.profile, run, regions).processes.empty()) {
+    line += fmt::format(" Perfectly balanced, it would run {:.2f} times as fast.", speedup);
   }
   document.lead.push_back(std::move(line));
+}
 
+void add_to_overview(const Analysis& analysis, Document& document) {
+  add_split_sentence(analysis, document);
+  const Measured& last = analysis.runs.back();
   Table waits = omp::waits_table(analysis, last, kOverviewConstructs);
-  waits.title += several ? fmt::format(" in run_{}", last.run.number) : "";
+  if (analysis.runs.size() > 1) waits.title += fmt::format(" in run_{}", last.run.number);
   if (!waits.rows.empty()) document.tables.push_back(std::move(waits));
 }
 
-std::vector<std::string> notices(const Analysis& analysis, const Measured& measured) {
-  // Less than this may be only the runtime starting up, or OpenACC's use of it.
-  constexpr Duration kLeastTime = std::chrono::milliseconds(30);
-  CategoryTimes categories = measured.categories;
-  const Duration time = categories[db::Category::kOmp];
-  const Workload& workload = measured.run.workload;
-  const auto working = std::ranges::count_if(
-      measured.run.threads, [&](const Thread& thread) { return workload.is_working(thread.load); });
-  if (time < kLeastTime || working <= measured.run.processes() ||
-      !omp::read_constructs(analysis.profile, measured.run).empty()) {
-    return {};
+// Whether the runtime had threads of its own at work, and told us of no team.
+bool has_silent_runtime(const Analysis& analysis, const Measured& measured) {
+  using namespace std::chrono_literals;
+  const std::vector<Thread>& threads = measured.run.threads;
+  const omp::ThreadNumbers numbers = omp::read_thread_numbers(analysis.profile);
+  if (std::ranges::any_of(threads, [&](const Thread& t) { return numbers.contains(t.id); })) {
+    return false;
   }
-  return {fmt::format(
-      "The OpenMP runtime used {} of CPU time but reported no construct, so the omp table is "
-      "empty. It has to be a shared libgomp, or offer OMPT: with NVHPC, link with -mp=ompt, and "
-      "check that OMP_TOOL is not set to disabled.",
-      seconds_text(time))};
+  CategoryTimes categories = measured.categories;  // a static runtime has no module
+  if (categories[db::Category::kOmp] == Duration::zero() &&
+      !analysis.profile.database().value<bool>("SELECT 1 FROM module WHERE category_id = ?",
+                                               db::Category::kOmp)) {
+    return false;
+  }
+  omp::Computing computing(analysis, measured);
+  return std::ranges::any_of(threads, [&](const Thread& thread) {
+    if (thread.tid == thread.pid) return false;
+    const Duration truncated =
+        Duration(1s) * thread.truncated_samples / std::max(1, measured.run.rate.value_or(1));
+    return computing.of(thread).in_regions - truncated >= 30ms;
+  });
+}
+
+// They quote no figure, so that several runs share them.
+std::vector<std::string> notices(const Analysis& analysis, const Measured& measured) {
+  if (has_silent_runtime(analysis, measured)) {
+    return {
+        "The OpenMP runtime ran threads but reported no construct, so the omp table is empty. It "
+        "has to be a shared libgomp, or offer OMPT: with NVHPC, link with -mp=ompt, and check "
+        "that OMP_TOOL is not set to disabled."};
+  }
+  if (omp::Regions(analysis.profile, measured.run).is_cut_short()) {
+    return {
+        "The recording may have stopped inside a long parallel region, and a region is timed only "
+        "when it ends. So the omp table may lack that call's time, and the run is not split into "
+        "serial and parallel time. The loops' times are whole."};
+  }
+  return {};
 }
 
 }  // namespace

@@ -62,18 +62,68 @@ WITH by_phase AS (
          max(schedule) AS schedule
   FROM _omp_time JOIN _thread ON _thread.id = thread_id
   GROUP BY run, construct_id, phase
+), by_run AS (
+  -- `second` is NULL for a region that never ended, and so has no times.
+  SELECT run, id, sum(calls) AS calls, sum(threads) AS threads, sum(wall_time) AS wall_time,
+         max(work_max) AS work_max, 1.0 * sum(work) / sum(threads) AS work_mean, sum(wait) AS wait,
+         max(schedule) AS schedule, iif(kind != 'parallel' OR sum(wall_time) > 0, 1e9, NULL) AS second
+  FROM by_phase JOIN omp_construct ON id = construct_id GROUP BY run, id
 )
 SELECT run, c.id, kind AS construct, function, source_file.path AS file, line,
-       iif(address IS NULL, NULL, printf('0x%x', address)) AS address, sum(calls) AS calls,
-       sum(threads) AS threads, sum(wall_time) / 1e9 AS wall_time, max(work_max) / 1e9 AS work_max,
-       sum(work) / 1e9 / sum(threads) AS work_mean, sum(wait) / 1e9 AS wait_time,
-       1.0 * max(work_max) * sum(threads) / sum(work) AS imbalance, max(schedule) AS schedule
-FROM by_phase
-JOIN omp_construct AS c ON c.id = construct_id
-LEFT JOIN source_file ON source_file.id = file_id
-GROUP BY run, c.id;
+       iif(address IS NULL, NULL, printf('0x%x', address)) AS address, calls, threads,
+       wall_time / second AS wall_time, work_max / second AS work_max,
+       work_mean / second AS work_mean, wait / second AS wait_time,
+       (work_max / second) / (work_mean / second) AS imbalance, schedule
+FROM by_run
+JOIN omp_construct AS c USING (id)
+LEFT JOIN source_file ON source_file.id = file_id;
 
 CREATE VIEW omp_threads AS
-SELECT run, construct_id AS id, host, nullif(step, '') AS step, rank, pid, tid,
-       number AS omp_thread, calls, work / 1e9 AS work, wait / 1e9 AS wait
-FROM _omp_time JOIN _thread ON _thread.id = thread_id LEFT JOIN omp_thread USING (thread_id);
+SELECT t.run, construct_id AS id, host, nullif(step, '') AS step, rank, pid, tid,
+       number AS omp_thread, _omp_time.calls, iif(wall_time IS NULL, NULL, work / 1e9) AS work,
+       iif(wall_time IS NULL, NULL, wait / 1e9) AS wait
+FROM _omp_time
+JOIN _thread AS t ON t.id = thread_id
+JOIN omp ON omp.run = t.run AND omp.id = construct_id
+LEFT JOIN omp_thread USING (thread_id);
+
+-- The wall time of each process that ran parallel regions, by its outermost ones.
+CREATE VIEW _omp_process AS
+WITH by_thread AS (
+  SELECT thread_id AS id, sum(led_time) AS led_time, sum(overhead) AS overhead, sum(work) AS work,
+         sum(wait) AS wait, max(led_calls = 1 AND led_time = 0) AS never_ended,
+         max(led_time / max(led_calls, 1)) AS longest_call
+  FROM omp_time JOIN omp_construct ON omp_construct.id = construct_id
+  WHERE kind = 'parallel' AND NOT nested GROUP BY thread_id
+), placed AS (
+  SELECT *, row_number() OVER (PARTITION BY process_id ORDER BY led_time DESC) = 1 AS is_primary
+  FROM _thread LEFT JOIN by_thread USING (id)
+), by_process AS (
+  SELECT run, process_id, max(seen_at) AS ended, max(max(seen_at - started_at), max(led_time)) AS life,
+         max(led_time) AS led_time, sum(is_primary * max(0, min(overhead, led_time))) AS overhead,
+         coalesce(1.0 * sum(wait) / sum(work + wait), 0) AS waiting,
+         max(never_ended) AS never_ended, max(longest_call) AS longest_call
+  FROM placed GROUP BY process_id HAVING count(led_time) > 0
+)
+SELECT run, ended - life AS began, ended, life, life - led_time AS serial, overhead,
+       (led_time - overhead) * (1 - waiting) AS work, (led_time - overhead) * waiting AS wait,
+       never_ended OR (fate != 'exited' AND longest_call > life / 20) AS may_be_in_region
+FROM by_process JOIN process ON process.id = process_id;
+
+-- Their sums, scaled to the time during which any of them ran.
+CREATE VIEW _omp_split AS
+WITH in_order AS (
+  SELECT *, coalesce(max(ended) OVER (PARTITION BY run ORDER BY began
+                                      ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), began)
+              AS reached
+  FROM _omp_process
+), by_run AS (
+  SELECT run, total(max(ended, reached) - max(began, reached)) / total(life) / 1e9 AS scale,
+         total(life) AS life, total(serial) AS serial, total(work) AS work, total(wait) AS wait,
+         total(overhead) AS overhead
+  FROM in_order GROUP BY run HAVING NOT max(may_be_in_region)
+)
+SELECT run, serial * scale AS serial_time, work * scale AS parallel_work_time,
+       wait * scale AS omp_wait_time, overhead * scale AS omp_overhead_time,
+       life / (life - wait) AS balanced_speedup
+FROM by_run;

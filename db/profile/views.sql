@@ -75,6 +75,23 @@ CREATE VIEW _tree AS
 SELECT run, scope.* FROM _statistics AS s
 JOIN scope ON s.kind = 'scope' AND scope.function_id = s.id;
 
+-- Without MPI, each phase would last as long as the thread with the most time outside it. A thread
+-- other than its process's first is idle in OpenMP too, and if mostly in MPI, in the kernel too.
+CREATE VIEW _mpi_free AS
+WITH by_thread AS (
+  SELECT thread_id AS id, sum(time) AS sampled, sum(time * (name = 'MPI')) AS mpi,
+         sum(time * (name = 'OMP')) AS omp
+  FROM sample JOIN context ON context.id = context_id JOIN category ON category.id = category_id
+  WHERE samples > 0 GROUP BY thread_id
+), by_phase AS (
+  SELECT run, sum(mpi) AS mpi, max(cpu_time) AS profiled_time,
+         max(iif(tid != pid AND 2 * mpi > sampled, sampled, cpu_time)
+             - coalesce(mpi + omp * (tid != pid), 0)) AS outside
+  FROM _thread LEFT JOIN by_thread USING (id) GROUP BY run, phase
+)
+SELECT run, 1.0 * sum(profiled_time) / sum(outside) AS speedup
+FROM by_phase GROUP BY run HAVING sum(mpi) > 0;
+
 CREATE VIEW summary AS
 SELECT run.number AS run, command, label, exit_code, incomplete IS NULL AS complete,
        elapsed / 1e9 AS elapsed, coalesce(_total.profiled_time, 0) / 1e9 AS profiled_time,
@@ -91,8 +108,12 @@ SELECT run.number AS run, command, label, exit_code, incomplete IS NULL AS compl
        directory,
        (SELECT max(busy_time) FROM gpus WHERE gpus.run = run.number) AS gpu_busy_time,
        (SELECT max(wait_time) / 1e9 FROM cuda_process JOIN _process_run AS p USING (process_id)
-        WHERE tracing AND p.run = run.number) AS gpu_wait_time
+        WHERE tracing AND p.run = run.number) AS gpu_wait_time,
+       serial_time, parallel_work_time, omp_wait_time, omp_overhead_time, balanced_speedup,
+       _mpi_free.speedup AS mpi_free_speedup
 FROM run
+LEFT JOIN _omp_split ON _omp_split.run = run.number
+LEFT JOIN _mpi_free ON _mpi_free.run = run.number
 LEFT JOIN _total ON _total.run = run.number
 LEFT JOIN _thread AS t ON t.run = run.number
 GROUP BY run.number;

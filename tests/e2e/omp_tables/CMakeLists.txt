@@ -1,0 +1,11 @@
+foreach(compiler gcc clang)
+  find_program(path_of_${compiler} ${compiler} REQUIRED)
+  add_custom_command(OUTPUT planted_${compiler}
+    COMMAND ${path_of_${compiler}} -O2 -g -fopenmp -I${PROJECT_SOURCE_DIR}
+      ${CMAKE_CURRENT_SOURCE_DIR}/programs/planted.c -o planted_${compiler}
+    DEPENDS programs/planted.c ${PROJECT_SOURCE_DIR}/tests/programs/work.h VERBATIM)
+endforeach()
+add_custom_target(planted_programs DEPENDS planted_gcc planted_clang)
+
+nestprof_test(omp_tables_test SOURCES findings_test.cpp tables_test.cpp LIBRARIES nestprof_job
+  NEEDS planted_programs test_program_hybrid)
