@@ -79,9 +79,12 @@ int run_command(const RunOptions& options) {
   collector::LaunchPlan plan{options.command, options.label, check.warning,
                              collector::find_library()};
   if (!options.counters.empty()) {
-    plan.counters =
-        expand_and_check_counters(options.counters, plan.library.parent_path(),
-                                  wire::is_launcher(wire::base_name(options.command.front())));
+    const bool runs_elsewhere =
+        shared_key || wire::is_launcher(wire::base_name(options.command.front()));
+    const CounterCheck counters =
+        check_counters(options.counters, plan.library.parent_path(), runs_elsewhere);
+    plan.counters = counters.events;
+    if (counters.warning && speaks) tell(*counters.warning);
   }
   const std::string own_key = shared_key ? *shared_key : collector::random_run_key();
   prepare_output(options, own_key);

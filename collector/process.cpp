@@ -4,6 +4,7 @@
 
 #include "collector/clock.h"
 #include "collector/words.h"
+#include "inject/counters/threads.h"
 
 namespace nestprof::collector {
 namespace {
@@ -38,6 +39,7 @@ void Process::start_program(const Environment& environment, bool in_step) {
   row_.command = shell_line(procfs::arguments(row_.pid));
   if (const auto rank = environment.rank(in_step)) row_.rank = rank;
   variables_ = environment.allowed();
+  sampled_groups_ = sampled_groups(environment.get(inject::kCountersVariable).value_or(""));
 }
 
 Thread& Process::add_thread(pid_t tid, Duration cpu_time) {
@@ -75,6 +77,12 @@ void Process::end_thread(const wire::ThreadState& state) {
   if (known == threads_.end()) return;
   known->second->update(state);
   known->second->end();
+}
+
+void Process::sample_events(Thread& thread, RingBudget& budget, EventLoop& loop) {
+  if (sampled_groups_.empty()) return;
+  thread.sample_events(
+      std::make_unique<EventSampler>(thread.tid(), sampled_groups_, event_tally_, budget), loop);
 }
 
 void Process::drain() {
@@ -166,6 +174,7 @@ void Process::take(db::part::Rows& rows) {
   rows.processes.push_back(row_);
   find_new_accounts();
   for (const auto& ledger : ledgers_) ledger->take(rows.accounts);
+  event_tally_.take(rows);
   for (const auto& thread : gone_) thread->take(rows);
   gone_.clear();
   for (const auto& [tid, thread] : threads_) thread->take(rows);

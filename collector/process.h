@@ -29,6 +29,9 @@ class Process {
   Thread& start_thread(const wire::ThreadState& state);
   void end_thread(const wire::ThreadState& state);
 
+  // Does nothing unless --counters has asked for events that are sampled.
+  void sample_events(Thread& thread, RingBudget& budget, EventLoop& loop);
+
   // What the program itself has asked for, if anything.
   std::optional<bool> asked_to_collect() const { return asked_to_collect_; }
   void ask_to_collect(std::optional<bool> on) { asked_to_collect_ = on; }
@@ -57,6 +60,8 @@ class Process {
   Tally* tally_;
   std::int64_t* last_id_;
   std::vector<db::part::Variable> variables_;
+  std::vector<EventGroup> sampled_groups_;
+  EventTally event_tally_{row_.id, space_, *tally_, *last_id_};
   std::map<pid_t, std::unique_ptr<Thread>> threads_;
   std::map<pid_t, pid_t> outer_tids_;  // only for a process in a pid namespace of its own
   std::vector<std::unique_ptr<Thread>> gone_;

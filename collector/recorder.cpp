@@ -138,7 +138,9 @@ Answer Recorder::start_thread(Process& process, Request& request) {
       (message.engine == Engine::kTimer && message.perf_errno != 0)) {
     notice(perf_notice(message.perf_errno, message.engine == Engine::kTimer));
   }
-  process.start_thread(message.thread).attach(std::move(source), message.engine, *loop_);
+  Thread& thread = process.start_thread(message.thread);
+  thread.attach(std::move(source), message.engine, *loop_);
+  process.sample_events(thread, budget_, *loop_);
   return Answer::kDone;
 }
 

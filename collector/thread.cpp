@@ -22,16 +22,24 @@ void Thread::attach(std::unique_ptr<SampleSource> source, wire::Engine engine, E
   watch_ = loop.watch(source_->descriptor(), [this](bool hung_up) { hung_up ? end() : drain(); });
 }
 
+void Thread::sample_events(std::unique_ptr<EventSampler> sampler, EventLoop& loop) {
+  events_ = std::move(sampler);
+  events_->watch(loop, [this](bool hung_up) { hung_up ? end() : drain(); });
+}
+
 void Thread::detach() {
   drain();
   watch_.reset();
   source_.reset();
+  events_.reset();
 }
 
 void Thread::drain() {
-  if (!source_) return;
+  if (!source_ && !events_) return;
   space_->allow_refresh();
-  source_->drain(*this);
+  // Events go first: the clock's exec record makes later lookups use the new program.
+  if (events_) events_->drain();
+  if (source_) source_->drain(*this);
 }
 
 void Thread::on_sample(const Sample& sample) {

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "collector/event_loop.h"
+#include "collector/sampling/event_sampler.h"
 #include "collector/sampling/source.h"
 #include "collector/tally.h"
 #include "inject/wire.h"
@@ -15,6 +16,7 @@ class Thread : private SampleSink {
   Thread(db::part::Thread row, pid_t pid, AddressSpace& space, Tally& tally);
 
   db::part::ThreadId id() const { return row_.id; }
+  pid_t tid() const { return row_.tid; }
   bool has_ended() const { return has_ended_; }
   bool needs_polling() const { return source_ && source_->descriptor() < 0; }
   // It called exec, and the new program has not announced itself.
@@ -23,6 +25,8 @@ class Thread : private SampleSink {
 
   // After exec, this replaces the source that it had.
   void attach(std::unique_ptr<SampleSource> source, wire::Engine engine, EventLoop& loop);
+  // After `attach`, which ends the sampler that it had.
+  void sample_events(std::unique_ptr<EventSampler> sampler, EventLoop& loop);
   void drain();
 
   // From what the thread says of itself.
@@ -62,6 +66,7 @@ class Thread : private SampleSink {
   Tally* tally_;
   std::unique_ptr<SampleSource> source_;
   EventLoop::Watch watch_;
+  std::unique_ptr<EventSampler> events_;
   Stack stack_;
   std::optional<Clocks> paused_at_;
   Clocks left_out_;

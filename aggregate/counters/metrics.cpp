@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "inject/accounts/counters.h"
+
 namespace nestprof::aggregate::counters {
 namespace {
 
-constexpr Metric::Names kInstructions{"PAPI_TOT_INS", "perf::INSTRUCTIONS"};
-constexpr Metric::Names kCycles{"PAPI_TOT_CYC", "perf::CYCLES"};
+constexpr Metric::Names kInstructions = wire::kInstructionEvents;
+constexpr Metric::Names kCycles = wire::kCycleEvents;
 
 constexpr std::array kMetrics{
     Metric{"ipc", "IPC", "Instructions for each cycle.", kInstructions, kCycles},

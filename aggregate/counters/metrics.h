@@ -8,7 +8,7 @@ namespace nestprof::aggregate::counters {
 
 // A ratio of two events. Each has a second name, under which other CPUs count it.
 struct Metric {
-  using Names = std::array<std::string_view, 2>;
+  using Names = std::array<const char*, 2>;
 
   const char* key;
   const char* title;

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "aggregate/counters/loops.h"
 #include "aggregate/counters/metrics.h"
 #include "aggregate/counters/tables.h"
 #include "aggregate/tables/wording.h"
@@ -31,9 +32,11 @@ void add_metrics_sentence(const Analysis& analysis, Document& document) {
 
 void add_to_overview(const Analysis& analysis, Document& document) {
   Table totals = counters::totals_table(analysis);
-  if (totals.rows.empty()) return;
-  document.tables.push_back(std::move(totals));
+  if (!totals.rows.empty()) document.tables.push_back(std::move(totals));
   add_metrics_sentence(analysis, document);
+  if (!counters::loops_table(analysis).rows.empty()) {
+    document.lead.emplace_back("`--table loop-counters` has the events of each loop.");
+  }
 }
 
 std::vector<std::string> notices(const Analysis& analysis, const Measured& measured) {
@@ -67,7 +70,8 @@ const Topic& counters_topic() {
   static const Topic kTopic{{{"counters", counters::counters_table},
                              {"counter-totals", counters::totals_table},
                              {"omp-counters", counters::regions_table},
-                             {"metrics", counters::metrics_table}},
+                             {"metrics", counters::metrics_table},
+                             {"loop-counters", counters::loops_table}},
                             add_to_overview,
                             nullptr,
                             notices};

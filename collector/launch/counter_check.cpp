@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "db/error.h"
+#include "inject/accounts/counters.h"
 #include "inject/counters/plugin.h"
 
 namespace nestprof {
@@ -22,8 +23,8 @@ struct SetMember {
   std::array<const char*, 2> choices;
 };
 
-constexpr std::array<const char*, 2> kInstructions{"PAPI_TOT_INS", "perf::INSTRUCTIONS"};
-constexpr std::array<const char*, 2> kCycles{"PAPI_TOT_CYC", "perf::CYCLES"};
+constexpr auto kInstructions = wire::kInstructionEvents;
+constexpr auto kCycles = wire::kCycleEvents;
 constexpr std::array kSetMembers{
     SetMember{"ipc", kInstructions},
     SetMember{"ipc", kCycles},
@@ -58,14 +59,15 @@ std::string joined(const std::vector<std::string>& names, const char* separator)
   return text;
 }
 
-std::vector<std::string> expand(std::string list, const CounterPlugin& papi) {
+// Without `papi`, a set stands for its first choices.
+std::vector<std::string> expand(std::string list, const CounterPlugin* papi) {
   std::vector<std::string> events;
   const auto add = [&](const std::string& event) {
     const auto is_same = [&](const std::string& other) { return same_name(event, other); };
     if (std::ranges::none_of(events, is_same)) events.push_back(event);
   };
   const auto countable = [&](const char* event) {
-    return papi.status(event) == EventStatus::kCountable;
+    return papi != nullptr && papi->status(event) == EventStatus::kCountable;
   };
   std::ranges::replace(list, ',', ' ');
   std::istringstream words(list);
@@ -118,20 +120,30 @@ void check_fit(const std::vector<std::string>& events, const CounterPlugin& papi
               joined({events.begin(), events.begin() + misfit}, ", "));
 }
 
+std::string runs_on_without(const std::string& what) {
+  return fmt::format(
+      "this machine cannot {}. The job runs on, and the report says if its nodes cannot either.",
+      what);
+}
+
 }  // namespace
 
-std::string expand_and_check_counters(const std::string& list,
-                                      const std::filesystem::path& library_folder,
-                                      bool runs_elsewhere) {
+CounterCheck check_counters(const std::string& list, const std::filesystem::path& library_folder,
+                            bool runs_elsewhere) {
   const CounterPlugin* papi = inject::load_counter_plugin(library_folder.native());
   if (papi == nullptr) {
+    const std::string cause = dlerror();
+    if (runs_elsewhere && exists(library_folder / inject::kCounterPluginFile)) {
+      return {joined(expand(list, nullptr), ","),
+              runs_on_without(fmt::format("load PAPI ({})", cause))};
+    }
     throw Error(
         "--counters needs PAPI, which could not be loaded ({}). Install PAPI or load its module; "
         "if nestprof was built without it, build nestprof again.",
-        dlerror());
+        cause);
   }
   const char* failure = papi->initialise();
-  const std::vector<std::string> events = expand(list, *papi);
+  const std::vector<std::string> events = expand(list, papi);
   std::vector<std::string> doubtful;
   for (const std::string& event : events) {
     const EventStatus status = papi->status(event.c_str());
@@ -144,13 +156,9 @@ std::string expand_and_check_counters(const std::string& list,
     doubtful.push_back(event);
   }
   if (!runs_elsewhere) check_fit(events, *papi);
-  if (!doubtful.empty()) {
-    fmt::print(stderr,
-               "nestprof: this machine cannot count {}. The job runs on, and the report says if "
-               "its nodes cannot either.\n",
-               joined(doubtful, ", "));
-  }
-  return joined(events, ",");
+  CounterCheck check{joined(events, ",")};
+  if (!doubtful.empty()) check.warning = runs_on_without("count " + joined(doubtful, ", "));
+  return check;
 }
 
 }  // namespace nestprof

@@ -1,7 +1,5 @@
 #include "collector/sampling/perf_records.h"
 
-#include <linux/perf_event.h>
-
 #include <algorithm>
 #include <bit>
 #include <vector>
@@ -42,8 +40,8 @@ std::size_t perf_sample_bytes(std::size_t stack_bytes) {
   return sizeof(perf_event_header) + (kStackRoomWord + 2) * kWord + stack_bytes;
 }
 
-void read_perf_records(std::span<const std::byte> ring, std::uint64_t tail, std::uint64_t head,
-                       Duration period, SampleSink& sink) {
+void for_each_perf_record(std::span<const std::byte> ring, std::uint64_t tail, std::uint64_t head,
+                          const RecordReader& read) {
   std::vector<std::byte> joined;
   while (tail < head) {
     const std::size_t start = tail & (ring.size() - 1);
@@ -59,15 +57,26 @@ void read_perf_records(std::span<const std::byte> ring, std::uint64_t tail, std:
       std::memcpy(joined.data() + record.size(), ring.data(), header.size - record.size());
       record = joined;
     }
-    const auto body = record.subspan(sizeof header);
+    read(header, record.subspan(sizeof header));
+  }
+}
+
+bool marks_exec(const perf_event_header& header) {
+  return header.type == PERF_RECORD_COMM && (header.misc & PERF_RECORD_MISC_COMM_EXEC) != 0;
+}
+
+void read_perf_records(std::span<const std::byte> ring, std::uint64_t tail, std::uint64_t head,
+                       Duration period, SampleSink& sink) {
+  const auto read = [&](const perf_event_header& header, std::span<const std::byte> body) {
     if (header.type == PERF_RECORD_SAMPLE) {
       read_sample(body, period, sink);
     } else if (header.type == PERF_RECORD_LOST) {
       sink.on_lost(word_at(body, 1));
-    } else if (header.type == PERF_RECORD_COMM && (header.misc & PERF_RECORD_MISC_COMM_EXEC) != 0) {
+    } else if (marks_exec(header)) {
       sink.on_exec();
     }
-  }
+  };
+  for_each_perf_record(ring, tail, head, read);
 }
 
 }  // namespace nestprof::collector

@@ -19,6 +19,16 @@ CREATE TABLE region_count (
 );
 CREATE INDEX region_count_by_thread ON region_count (thread_id);
 
+-- Sampled events, by the innermost loop or else the function that they happened in.
+CREATE TABLE event_sample (
+  process_id INTEGER NOT NULL REFERENCES process ON DELETE CASCADE,
+  scope_id INTEGER NOT NULL REFERENCES scope,
+  event TEXT NOT NULL,     -- 'cycles', 'instructions' or 'page_faults'
+  value INTEGER NOT NULL,  -- how many events the samples stand for
+  samples INTEGER NOT NULL,
+  PRIMARY KEY (process_id, scope_id, event)
+) WITHOUT ROWID;
+
 CREATE VIEW counters AS
 SELECT run.number AS run, event, host, rank, pid, tid, value, complete
 FROM thread_count

@@ -118,7 +118,7 @@ void at_region(const void* site, bool entering) {
   if (own_slot == nullptr) return;
   const NoCancellation no_cancellation;
   with_counters(*own_slot, kRetries, [&](ThreadCounters& counters) {
-    entering ? counters.enter_region() : counters.leave_region(site);
+    entering ? counters.enter_region(site) : counters.leave_region(site);
   });
 }
 

@@ -12,6 +12,7 @@
 namespace nestprof::inject {
 
 inline constexpr std::size_t kMaxEvents = 16;
+inline constexpr const char* kCounterPluginFile = "libnestprof-papi.so";
 
 enum class EventStatus { kCountable, kUnavailable, kUnknown };
 
@@ -38,8 +39,8 @@ struct CounterPlugin {
 inline const CounterPlugin* load_counter_plugin(std::string_view folder) {
   if (folder.ends_with('/')) folder.remove_suffix(1);
   std::array<char, PATH_MAX> path{};
-  std::snprintf(path.data(), path.size(), "%.*s/libnestprof-papi.so",
-                static_cast<int>(folder.size()), folder.data());
+  std::snprintf(path.data(), path.size(), "%.*s/%s", static_cast<int>(folder.size()), folder.data(),
+                kCounterPluginFile);
   void* library = dlmopen(LM_ID_NEWLM, path.data(), RTLD_NOW);
   if (library == nullptr) return nullptr;
   return static_cast<const CounterPlugin*>(dlsym(library, "nestprof_counter_plugin"));

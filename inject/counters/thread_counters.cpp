@@ -3,11 +3,22 @@
 #include <papi.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <ctime>
 #include <utility>
 
 #include "inject/counters/events.h"
 
 namespace nestprof::inject::counters {
+namespace {
+
+std::int64_t own_cpu_nanoseconds() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
+}  // namespace
 
 void ThreadCounters::start(std::span<const char* const> events, const Services& services,
                            void (*refused)(std::size_t event, const char* cause)) {
@@ -25,7 +36,9 @@ void ThreadCounters::start(std::span<const char* const> events, const Services& 
     }
     added[size_] = index;
     names_[size_] = events[index];
-    totals_[size_++] = services.open<wire::EventCount>({.texts = {events[index]}, .tid = tid_});
+    totals_[size_] = services.open<wire::EventCount>({.texts = {events[index]}, .tid = tid_});
+    if (totals_[size_] != nullptr) totals_[size_]->began_at.set(own_cpu_nanoseconds());
+    ++size_;
   }
   const int result = size_ > 0 ? PAPI_start(set_) : PAPI_ENOEVNT;
   Descriptors::record_into(nullptr);
@@ -73,14 +86,19 @@ void ThreadCounters::record_totals() {
   }
 }
 
-void ThreadCounters::enter_region() {
-  if (depth_ < kMaxDepth) read(at_entry_[depth_]);
+void ThreadCounters::enter_region(const void* site) {
+  if (depth_ < kMaxDepth) {
+    sites_[depth_] = site;
+    read(at_entry_[depth_]);
+  }
   ++depth_;
 }
 
 void ThreadCounters::leave_region(const void* site) {
   Values values{};
   if (depth_ == 0 || --depth_ >= kMaxDepth || !read(values)) return;
+  // A region that has called itself counts once, in its outermost call.
+  if (std::ranges::count(std::span(sites_).first(depth_), site) > 0) return;
   for (std::size_t index = 0; index < size_; ++index) {
     auto* count = services_->open<wire::EventCount>(
         {.sites = {&site, 1}, .texts = {names_[index]}, .tid = tid_});

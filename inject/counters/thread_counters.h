@@ -18,7 +18,7 @@ class ThreadCounters {
   // False if they were not running.
   bool stop();
 
-  void enter_region();
+  void enter_region(const void* site);
   void leave_region(const void* site);
 
   // Any thread may call this, in a signal handler too.
@@ -45,6 +45,7 @@ class ThreadCounters {
   Values recorded_{};
   std::size_t depth_ = 0;
   std::array<Values, kMaxDepth> at_entry_{};
+  std::array<const void*, kMaxDepth> sites_{};
 };
 
 }  // namespace nestprof::inject::counters

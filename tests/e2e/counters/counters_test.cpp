@@ -1,10 +1,6 @@
-#include <linux/perf_event.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include <sstream>
 
-#include "tests/e2e/job.h"
+#include "tests/e2e/counters/fixture.h"
 
 namespace nestprof::test {
 namespace {
@@ -13,27 +9,8 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-bool kernel_counts(std::uint32_t type, std::uint64_t config) {
-  perf_event_attr event{.type = type, .size = sizeof event, .config = config, .exclude_kernel = 1};
-  const auto descriptor = static_cast<int>(syscall(SYS_perf_event_open, &event, 0, -1, -1, 0));
-  return descriptor >= 0 && close(descriptor) == 0;
-}
-
-bool has_pmu() { return kernel_counts(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS); }
-
-class Counters : public Job {
+class Counters : public CountingJob {
  protected:
-  void SetUp() override {
-    if (!kernel_counts(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS)) {
-      GTEST_SKIP() << "this kernel refuses perf events";
-    }
-  }
-
-  static std::string counting(const std::string& events, const std::string& command) {
-    return "PATH=$BUILD/tests/e2e/counters:$PATH; nestprof run -o job.db --counters " + events +
-           " -- " + command;
-  }
-
   // Each line of `output` is a thread's id and its faults.
   void expect_faults(const std::string& output, int threads) const {
     const JsonTable faults = where(table("counters"), "event", "perf::PAGE-FAULTS");
@@ -84,6 +61,18 @@ TEST_F(Counters, AForkedChildCountsApartAndItsParentCountsOn) {
   expect_faults(must(counting("perf::PAGE-FAULTS", "faults fork")), 2);
 }
 
+TEST_F(Counters, AWrapperThatCallsExecLeavesOneWholeCount) {
+  expect_faults(must(counting("perf::PAGE-FAULTS", "env faults")), 3);
+  EXPECT_EQ(must("sqlite3 job.db 'SELECT count(*) FROM thread_count'"), "3\n");
+  EXPECT_THAT(report(), Not(HasSubstr("too low")));
+}
+
+TEST_F(Counters, WorkBeforeAnExecIsOwnedUpTo) {
+  must(counting("perf::PAGE-FAULTS", "faults exec"));
+  EXPECT_EQ(where(table("counters"), "complete", "false").size(), 1U);
+  EXPECT_THAT(report(), HasSubstr("The counts of 1 thread are missing or too low"));
+}
+
 TEST_F(Counters, ThreadsThatEndedGiveTheirDescriptorsBack) {
   expect_faults(must("ulimit -n 128;" + counting("perf::PAGE-FAULTS", "faults churn")), 3);
   EXPECT_EQ(table("counters").size(), 303U);
@@ -92,6 +81,13 @@ TEST_F(Counters, ThreadsThatEndedGiveTheirDescriptorsBack) {
 TEST_F(Counters, RegionsOfLibgompGetTheirFaults) { expect_regions("regions_gomp"); }
 
 TEST_F(Counters, RegionsOfLibompGetTheirFaults) { expect_regions("regions_omp"); }
+
+TEST_F(Counters, ARegionThatCallsItselfCountsOnce) {
+  for (const std::string program : {"regions_gomp", "regions_omp"}) {
+    must(counting("perf::PAGE-FAULTS --force", program + " recursive"));
+    EXPECT_NEAR(sum(table("omp-counters"), "value"), 30000, 300) << program;
+  }
+}
 
 TEST_F(Counters, AProgramThatUsesPapiKeepsWorkingAndIsCountedToo) {
   expect_faults(must(counting("perf::PAGE-FAULTS", "own_papi")), 1);
@@ -129,6 +125,23 @@ TEST_F(Counters, AnEventThatTheCpuLacksIsRefused) {
 TEST_F(Counters, BehindALauncherAMissingEventOnlyEarnsANotice) {
   expect_faults(must(counting("PAPI_CSR_FAL,perf::PAGE-FAULTS", "mpirun -n 1 faults")), 3);
   EXPECT_THAT(report(), HasSubstr("PAPI_CSR_FAL was not counted"));
+}
+
+TEST_F(Counters, InsideSrunAMissingEventEarnsOneWarningAndEveryNodeCountsTheRest) {
+  expect_faults(on_cluster(counting("PAPI_CSR_FAL,perf::PAGE-FAULTS", "faults 2>err", "srun -N2")),
+                6);
+  EXPECT_EQ(must("grep -c 'cannot count PAPI_CSR_FAL' err"), "1\n");
+  EXPECT_EQ(summary().number("hosts"), 2);
+  EXPECT_THAT(report(), HasSubstr("PAPI_CSR_FAL was not counted"));
+}
+
+TEST_F(Counters, WithoutPapiAPlainCommandIsRefusedAndRanksRunOn) {
+  const std::string hide_papi =
+      "touch $(ldd $BUILD/lib/nestprof/libnestprof-papi.so | awk '/libpapi/ {print $1}');"
+      "export LD_LIBRARY_PATH=$PWD;";
+  EXPECT_THAT(run(hide_papi + counting("ipc", "true")).err, HasSubstr("--counters needs PAPI"));
+  must(hide_papi + counting("ipc", "faults", "mpirun -n 2"));
+  EXPECT_THAT(report(), HasSubstr("a node where PAPI cannot be used"));
 }
 
 TEST_F(Counters, MetricsAreRatiosOfCounts) {

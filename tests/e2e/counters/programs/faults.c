@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <time.h>
 
 #include "touch.h"
 
@@ -62,12 +63,20 @@ static void reuse_descriptors(void) {
   for (int number = 3; number < 20; ++number) dup2(STDIN_FILENO, number);
 }
 
+static void work_and_exec(const char* program) {
+  while (clock() < CLOCKS_PER_SEC / 5) touch(1000);
+  execlp(program, program, NULL);
+  abort();
+}
+
 int main(int argc, char** argv) {
   const char* mode = argc > 1 ? argv[1] : "threads";
   if (strcmp(mode, "fork") == 0) {
     forks();
   } else if (strcmp(mode, "churn") == 0) {
     churn();
+  } else if (strcmp(mode, "exec") == 0) {
+    work_and_exec(argv[0]);
   } else if (strcmp(mode, "reuse") == 0) {
     reuse_descriptors();
   } else {
