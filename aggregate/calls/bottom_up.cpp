@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "aggregate/calls/times.h"
+#include "aggregate/calls/under.h"
 
 namespace nestprof::aggregate::calls {
 namespace {
@@ -23,8 +24,10 @@ struct Group {
   Extent inclusive;  // `max` is an upper bound, since the calls may be on different threads
 };
 
-// A function is one root, whether it was inlined or called.
-Step root_step(const Step& step) { return {.name = step.name, .module = step.module}; }
+// A function is one root, whether it was inlined, cloned or called.
+Step root_step(const Step& step) {
+  return {.name = std::string(written_name(step.name)), .module = step.module, .home = step.home};
+}
 
 class Inverter {
  public:
@@ -34,11 +37,14 @@ class Inverter {
     run_ = &run;
     times_ = measure(tree_, run);
     own_.assign(times_.size(), Duration::zero());
-    const std::vector<NodeId> outermost = outermost_calls();
+    Below below(tree_, run.under);
+    const std::vector<NodeId> outermost = outermost_calls(below);
     std::map<Step, Group> roots;
     for (NodeId id = 1; id < times_.size(); ++id) own_[outermost[id]] += times_[id].own;
     for (NodeId id = 1; id < times_.size(); ++id) {
       if (outermost[id] != id || times_[id].inclusive.sum == Duration::zero()) continue;
+      // What only leads to the function of --under is among its callers.
+      if (!below.holds(id) && own_[id] == Duration::zero()) continue;
       const Step& step = *tree_.nodes()[id].step;
       Group& root = roots[root_step(step)];
       const bool always_inlined = root.calls.empty() || root.step.kind == Kind::kInlined;
@@ -57,15 +63,19 @@ class Inverter {
   };
 
   // For each node, the outermost call of the function it lies in: recursion counts once.
-  std::vector<NodeId> outermost_calls() const {
+  std::vector<NodeId> outermost_calls(Below& below) const {
     const std::vector<Node>& nodes = tree_.nodes();
     std::vector<NodeId> outermost(nodes.size());
+    std::map<Step, std::size_t> numbers;
+    std::vector<std::size_t> function(nodes.size());  // 0 for a loop
     for (NodeId id = 1; id < nodes.size(); ++id) {
       const Step& step = *nodes[id].step;
       outermost[id] = step.kind == Kind::kLoop ? outermost[nodes[id].function] : id;
       if (step.kind == Kind::kLoop) continue;
-      for (NodeId up = nodes[id].parent; up != CallTree::kRoot; up = nodes[up].parent) {
-        if (nodes[up].step->name != step.name || nodes[up].step->module != step.module) continue;
+      function[id] = numbers.try_emplace(root_step(step), numbers.size() + 1).first->second;
+      for (NodeId up = nodes[id].parent; up != CallTree::kRoot && below.holds(up);
+           up = nodes[up].parent) {
+        if (function[up] != function[id]) continue;
         outermost[id] = outermost[up];
         break;
       }

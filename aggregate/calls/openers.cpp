@@ -8,7 +8,20 @@ namespace {
 // Each opener gets a copy of the workers' tree, which recursive tasks would multiply without end.
 constexpr std::size_t kMostOpeners = 64;
 
+// Deeper steps seldom tell openers apart, and ever fewer samples have taken them.
+constexpr std::size_t kMostSteps = 8;
+
 }  // namespace
+
+Openers::Work Openers::work_at(db::NestId body, std::span<const Path::Level> below) {
+  Work work{body, {}};
+  for (const Path::Level& level : below.first(std::min(below.size(), kMostSteps))) {
+    // A wait, which has no module, is not the same work: a worker waits where the opener does not.
+    if (level.step->module.empty()) break;
+    work.second.push_back(level.step);
+  }
+  return work;
+}
 
 void Openers::add(const Path& path, Duration time) {
   if (time <= Duration::zero()) return;
@@ -19,8 +32,12 @@ void Openers::add(const Path& path, Duration time) {
         std::ranges::find(path.levels.begin(), level, level->body, &Path::Level::body) != level) {
       continue;
     }
-    openings_[*level->body].push_back(
-        {&path, static_cast<std::size_t>(level - path.levels.begin()), time});
+    const Opening opening{&path, static_cast<std::size_t>(level - path.levels.begin()), time};
+    for (Work work = work_at(*level->body, {level + 1, path.levels.end()});;
+         work.second.pop_back()) {
+      seen_[work].openings.push_back(opening);
+      if (work.second.empty()) break;
+    }
   }
 }
 
@@ -58,16 +75,29 @@ Places Openers::places_of(const std::vector<Opening>& openings) {
   return places;
 }
 
+// The openers that went the furthest along the worker's own steps.
+Places Openers::search(Work work, const Step& body) {
+  for (;; work.second.pop_back()) {
+    Seen& seen = seen_[work];
+    if (!seen.places) {
+      Places places = places_of(seen.openings);
+      if (places.empty() && work.second.empty()) places = places_of(openings_by_name(body));
+      seen.places = std::move(places);
+    }
+    if (!seen.places->empty()) return *seen.places;
+    if (work.second.empty()) return {{tree_.unknown_opener(), 1}};
+  }
+}
+
 Places Openers::starts(const Path& path) {
   const std::optional<db::NestId> body = path.worker_body();
   if (!body) return {{CallTree::kRoot, 1}};
-  // It is empty while it is being found, which ends the search among tasks that run each other.
-  const auto [entry, is_new] = starts_.try_emplace(*body);
-  if (!is_new) return entry->second;
-  Places places = places_of(openings_[*body]);
-  if (places.empty()) places = places_of(openings_by_name(*path.levels.front().step));
-  if (places.empty()) places = {{tree_.unknown_opener(), 1}};
-  return entry->second = places;
+  // This ends the search among tasks that run each other.
+  if (!searching_.insert(*body).second) return {};
+  Places places =
+      search(work_at(*body, std::span(path.levels).subspan(1)), *path.levels.front().step);
+  searching_.erase(*body);
+  return places;
 }
 
 }  // namespace nestprof::aggregate::calls

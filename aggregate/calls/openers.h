@@ -1,6 +1,9 @@
 #pragma once
 
 #include <map>
+#include <optional>
+#include <set>
+#include <span>
 #include <vector>
 
 #include "aggregate/calls/tree.h"
@@ -8,7 +11,7 @@
 namespace nestprof::aggregate::calls {
 
 // Finds who opened the regions of one process. The thread that opens a region runs its body too,
-// so its stacks show the way there.
+// so its stacks show the way there, and on which of several ways it did the same work.
 class Openers {
  public:
   explicit Openers(CallTree& tree) : tree_(tree) {}
@@ -27,13 +30,23 @@ class Openers {
     Duration time{};
   };
 
+  // A body, and the first steps taken in it.
+  using Work = std::pair<db::NestId, std::vector<const Step*>>;
+
+  struct Seen {
+    std::vector<Opening> openings;
+    std::optional<Places> places;  // once asked for
+  };
+
+  static Work work_at(db::NestId body, std::span<const Path::Level> below);
+  Places search(Work work, const Step& body);
   std::vector<Opening> openings_by_name(const Step& body) const;
   Places places_of(const std::vector<Opening>& openings);
 
   CallTree& tree_;
   std::vector<Opening> whole_paths_;
-  std::map<db::NestId, std::vector<Opening>> openings_;
-  std::map<db::NestId, Places> starts_;
+  std::map<Work, Seen> seen_;
+  std::set<db::NestId> searching_;
 };
 
 }  // namespace nestprof::aggregate::calls

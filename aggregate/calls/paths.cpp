@@ -1,11 +1,18 @@
 #include "aggregate/calls/paths.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "aggregate/merge/categories.h"
 #include "aggregate/tables/functions.h"
 
 namespace nestprof::aggregate::calls {
+namespace {
+
+// Without its folder, which differs between builds and between the units that include a header.
+std::string file_name(const std::string& path) { return std::filesystem::path(path).filename(); }
+
+}  // namespace
 
 std::string_view written_name(std::string_view name) {
   for (const std::string_view suffix : {".constprop.", ".isra.", ".part.", ".lto_priv.", ".llvm.",
@@ -18,14 +25,21 @@ std::string_view written_name(std::string_view name) {
 Paths::Paths(const db::Database& database) {
   db::Statement select = database.query(
       "SELECT nest.id, nest.parent_id, kind, coalesce(nest.name, scope.name), module.name, "
-      "module.category_id, source_file.path, line FROM nest "
+      "module.category_id, source_file.path, line, home.path, "
+      "coalesce(entry <> scope.address, 0), anonymous FROM nest "
       "JOIN scope ON scope.id = nest.function_id JOIN module ON module.id = module_id "
-      "LEFT JOIN source_file ON source_file.id = nest.file_id");
+      "LEFT JOIN source_file ON source_file.id = nest.file_id "
+      "LEFT JOIN source_file AS home ON home.id = scope.file_id");
   db::NestId nest_id{};
   db::Category category{};
   std::string kind;
-  for (Nest n; select.next(nest_id, n.parent, kind, n.step.name, n.step.module, category,
-                           n.step.site.file, n.step.site.line);) {
+  bool is_nameless = false;
+  for (Nest n;
+       select.next(nest_id, n.parent, kind, n.step.name, n.step.module, category, n.step.site.file,
+                   n.step.site.line, n.step.home, n.is_outlined, is_nameless);) {
+    n.step.home = n.parent || category != db::Category::kExe ? "" : file_name(n.step.home);
+    n.is_internal = is_nameless ? category != db::Category::kExe
+                                : category == db::Category::kMath && n.step.name.starts_with("__");
     n.step.kind = !n.parent ? Kind::kFunction : kind == "loop" ? Kind::kLoop : Kind::kInlined;
     n.role = n.parent ? Role::kShown : role_of(n.step, category);
     nests_[nest_id] = n;
@@ -39,6 +53,43 @@ Paths::Paths(const db::Database& database) {
   for (Context c; select.next(id, c.parent, c.nest, c.call.file, c.call.line, c.category);) {
     contexts_[id] = c;
   }
+  find_homes_of_inlined();
+}
+
+// An inlined function is written where its loops and calls are. A copy that has none sampled is
+// taken for a function of that name whose file is known.
+void Paths::find_homes_of_inlined() {
+  const auto note = [&](std::optional<db::NestId> around, const Site& site) {
+    if (!around) return;
+    Step& step = nests_.at(*around).step;
+    if (step.kind == Kind::kInlined && step.home.empty()) step.home = file_name(site.file);
+  };
+  for (const auto& [id, nest] : nests_) {
+    if (nest.step.kind == Kind::kInlined) note(nest.parent, nest.step.site);
+  }
+  for (const auto& [id, context] : contexts_) note(context.nest, context.call);
+  for (const auto& [id, nest] : nests_) note(nest.parent, nest.step.site);
+
+  std::map<std::pair<std::string_view, std::string_view>, std::set<std::string>> homes;
+  const auto homes_of = [&](const Step& step) -> std::set<std::string>& {
+    return homes[{step.module, written_name(step.name)}];
+  };
+  for (const auto& [id, nest] : nests_) {
+    if (!nest.step.home.empty()) homes_of(nest.step).insert(nest.step.home);
+  }
+  for (auto& [id, nest] : nests_) {
+    if (nest.step.kind != Kind::kInlined || !nest.step.home.empty()) continue;
+    const std::set<std::string>& known = homes_of(nest.step);
+    const std::string callers = file_name(nest.step.site.file);
+    if (!known.empty()) nest.step.home = known.contains(callers) ? callers : *known.begin();
+  }
+}
+
+std::vector<const Step*> Paths::code() const {
+  std::vector<const Step*> steps;
+  steps.reserve(nests_.size());
+  for (const auto& [id, nest] : nests_) steps.push_back(&nest.step);
+  return steps;
 }
 
 Paths::Role Paths::role_of(const Step& function, db::Category module) {
@@ -95,7 +146,7 @@ Path Paths::read(db::ContextId leaf) {
   const auto add_label = [&](const std::string& name, const Site& site = {}) {
     path.levels.push_back({label(name, site), std::nullopt});
   };
-  if (truncated) add_label("[truncated]");
+  if (truncated) add_label(kTruncated);
 
   Site call;
   bool in_openmp = false;
@@ -103,13 +154,18 @@ Path Paths::read(db::ContextId leaf) {
     in_openmp = in_openmp || frame.role == Role::kOpenMp;
     const bool is_users_call = frame.role == Role::kSystem && !in_openmp && !path.levels.empty();
     if (frame.role != Role::kShown && !is_users_call) continue;
-    append(path, frame, call, in_openmp);
+    const Nest& function = nests_.at(frame.function);
+    // A library's internal functions are part of the one that it was entered by.
+    const bool is_inside = function.is_internal && !in_openmp && !path.levels.empty() &&
+                           path.levels.back().step->module == function.step.module;
+    // Clang calls a body directly where an `if` clause makes its region serial.
+    if (!is_inside) append(path, frame, call, in_openmp || function.is_outlined);
     call = frame.context->call;
     in_openmp = false;
   }
 
   if (in_openmp && path.levels.empty()) {
-    add_label("[idle OpenMP workers]");
+    add_label(kIdleWorkers);
   } else if (in_openmp) {
     add_label(std::string(runtime_name(db::Category::kOmp)), call);
   } else if (!frames.empty() && frames.back().role == Role::kInjected) {

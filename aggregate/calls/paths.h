@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -11,6 +12,10 @@
 #include "db/sqlite.h"
 
 namespace nestprof::aggregate::calls {
+
+inline constexpr char kTruncated[] = "[truncated]";
+inline constexpr char kUnknownOpener[] = "[OpenMP workers]";
+inline constexpr char kIdleWorkers[] = "[idle OpenMP workers]";
 
 enum class Kind { kFunction, kInlined, kLoop };
 
@@ -28,6 +33,7 @@ struct Step {
   std::string name;
   std::string module;
   Site site;
+  std::string home;  // the name of the file that a user's function is written in, if known
 
   friend auto operator<=>(const Step&, const Step&) = default;
 };
@@ -36,7 +42,7 @@ struct Step {
 struct Path {
   struct Level {
     const Step* step = nullptr;
-    std::optional<db::NestId> body;  // the code, if it is OpenMP's runtime that called it
+    std::optional<db::NestId> body;  // the code, if it is the body of an OpenMP construct
   };
 
   std::vector<Level> levels;  // outermost first; never empty
@@ -53,6 +59,9 @@ class Paths {
 
   const Path& of(db::ContextId leaf);
 
+  // The functions and loops of the whole profile.
+  std::vector<const Step*> code() const;
+
   // A step that stands for no code, such as "[truncated]".
   const Step* label(const std::string& name, const Site& site = {});
 
@@ -63,6 +72,8 @@ class Paths {
     std::optional<db::NestId> parent;
     Step step;
     Role role = Role::kShown;  // of a function
+    bool is_outlined = false;
+    bool is_internal = false;  // to a library: nameless, or one of libm's such as __exp_fma
   };
   struct Context {
     std::optional<db::ContextId> parent;
@@ -77,12 +88,13 @@ class Paths {
   };
 
   static Role role_of(const Step& function, db::Category module);
+  void find_homes_of_inlined();
   const Step* intern(const Step& step);
   std::vector<Frame> frames_of(db::ContextId leaf, bool& truncated) const;
   void append(Path& path, const Frame& frame, const Site& call, bool is_body);
   Path read(db::ContextId leaf);
 
-  std::unordered_map<db::NestId, Nest> nests_;
+  std::map<db::NestId, Nest> nests_;
   std::unordered_map<db::ContextId, Context> contexts_;
   std::unordered_map<db::ContextId, Path> paths_;
   std::set<Step> steps_;

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
-
 #include "aggregate/calls/under.h"
 
 namespace nestprof::aggregate::calls {
@@ -30,7 +28,7 @@ std::vector<NodeTimes> measure(CallTree& tree, const Run& run) {
     for (const PlacedSample& sample : samples) {
       for (const Place& place : sample.places) {
         if (!below.holds(place.node)) continue;
-        const Duration time(std::llround(place.share * static_cast<double>(sample.time.count())));
+        const Duration time = place.of(sample.time);
         times[place.node].own += time;
         inclusive[place.node] += time;
       }

@@ -19,7 +19,7 @@ NodeId CallTree::child(NodeId parent, const Step* step) {
   return entry->second;
 }
 
-NodeId CallTree::unknown_opener() { return child(kRoot, paths_.label("[OpenMP workers]")); }
+NodeId CallTree::unknown_opener() { return child(kRoot, paths_.label(kUnknownOpener)); }
 
 NodeId CallTree::descend(NodeId from, const Path& path, std::size_t length) {
   const auto [entry, is_new] = descents_.try_emplace({from, &path, length}, from);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <map>
 #include <span>
@@ -24,6 +25,10 @@ struct Node {
 struct Place {
   NodeId node = 0;
   double share = 1;
+
+  Duration of(Duration time) const {
+    return Duration(std::llround(share * static_cast<double>(time.count())));
+  }
 };
 using Places = std::vector<Place>;
 
@@ -45,6 +50,7 @@ class CallTree {
   explicit CallTree(const db::Database& database);
 
   const std::vector<Node>& nodes() const { return nodes_; }
+  std::vector<const Step*> code() const { return paths_.code(); }
 
   // Hands over the samples of a run, a thread at a time, and grows the tree to hold them.
   void place(const Run& run, const std::function<void(std::span<const PlacedSample>)>& on_thread);

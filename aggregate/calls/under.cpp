@@ -1,9 +1,7 @@
 #include "aggregate/calls/under.h"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
-#include <numeric>
 
 #include "aggregate/tables/wording.h"
 #include "db/error.h"
@@ -11,81 +9,48 @@
 namespace nestprof::aggregate::calls {
 namespace {
 
-constexpr std::size_t kSuggestions = 5;
+constexpr std::size_t kMostListed = 10;
 
-std::string lower_case(std::string_view name) {
-  std::string lower(name);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return lower;
-}
-
-std::string without_template_arguments(std::string_view name) {
-  std::string plain;
-  int depth = 0;
-  for (const char c : name) {
-    if (c == '<') ++depth;
-    if (depth == 0) plain += c;
-    if (c == '>' && depth > 0) --depth;
+// The full name of the function among these nodes that `text` means. The sum of namesakes would
+// pass for the time of one, so several are an error.
+std::string the_one_meant(const CallTree& tree, const std::set<NodeId>& nodes,
+                          const std::string& text) {
+  std::set<const Step*> steps;
+  for (const NodeId node : nodes) steps.insert(tree.nodes()[node].step);
+  const Wanted wanted(text, tree.code());
+  std::map<std::string, std::set<std::string>> origins;
+  for (const Step* step : steps) {
+    const std::optional<std::string> name = wanted.spelled_for(*step);
+    if (name && step->kind != Kind::kLoop) origins[*name].insert(origin_of(*step));
   }
-  return depth == 0 ? plain : std::string(name);  // as in operator<
-}
-
-bool is_called(const Step& step, const std::string& wanted) {
-  const std::string_view written = written_name(step.name);
-  if (step.name == wanted || written == wanted) return true;
-  if (without_template_arguments(written) == wanted) return true;
-  // Fortran knows no case, and its compilers write names in lower case.
-  const std::string file = lower_case(step.site.file);
-  const bool is_fortran = std::filesystem::path(file).extension().string().starts_with(".f");
-  return is_fortran && written == lower_case(wanted);
-}
-
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t j = 1; j < row.size(); ++j) {
-      const std::size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
-      diagonal = row[j];
-      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+  std::set<std::string> choices;
+  for (const auto& [name, files] : origins) {
+    for (const std::string& file : files) {
+      choices.insert(files.size() == 1 ? name : fmt::format("{}:{}", file, name));
     }
   }
-  return row.back();
-}
-
-std::set<std::string> names_near(const CallTree& tree, const std::string& function) {
-  std::set<std::string_view> names;
-  for (const Node& node : tree.nodes()) {
-    if (node.step != nullptr && node.step->kind != Kind::kLoop) {
-      names.insert(written_name(node.step->name));
-    }
+  if (choices.size() > 1) {
+    throw Error("several functions are called '{}'. Give --under one of: {}.", text,
+                list_text(choices, kMostListed));
   }
-  const std::string wanted = lower_case(function);
-  std::set<std::pair<std::size_t, std::string_view>> near;
-  for (const std::string_view name : names) {
-    const std::string lower = lower_case(name);
-    const std::size_t distance = edit_distance(lower, wanted);
-    if (distance <= 1 + wanted.size() / 4 || lower.find(wanted) != std::string::npos) {
-      near.emplace(distance, name);
-    }
-  }
-  std::set<std::string> nearest;
-  for (const auto& [distance, name] : near) {
-    if (nearest.size() < kSuggestions) nearest.emplace(name);
-  }
-  return nearest;
+  return choices.empty() ? text : *choices.begin();
 }
 
 void select(CallTree& tree, Measured& measured) {
   Run& run = measured.run;
   Below below(tree, run.under);
   std::vector<ThreadLoad> loads;
+  std::set<NodeId> reached;
   tree.place(run, [&](std::span<const PlacedSample> samples) {
     ThreadLoad& load = loads.emplace_back();
     for (const PlacedSample& sample : samples) {
       double share = 0;
-      for (const Place& place : sample.places) share += below.holds(place.node) ? place.share : 0;
+      for (const Place& place : sample.places) {
+        if (!below.holds(place.node)) continue;
+        share += place.share;
+        NodeId node = place.node;
+        while (below.holds(node) && reached.insert(node).second) node = tree.nodes()[node].parent;
+      }
       if (share == 0) continue;
       measured.selected[sample.thread->process][sample.leaf] = share;
       const Duration time = measured.selected_time(*sample.thread, sample.leaf, sample.time);
@@ -94,6 +59,7 @@ void select(CallTree& tree, Measured& measured) {
       load.samples += std::llround(share * static_cast<double>(sample.samples));
     }
   });
+  run.under = the_one_meant(tree, reached, run.under);
   for (std::size_t index = 0; index < loads.size(); ++index) {
     Thread& thread = run.threads[index];
     loads[index].phase = thread.load.phase;
@@ -106,14 +72,40 @@ void select(CallTree& tree, Measured& measured) {
 
 }  // namespace
 
+Below::Below(const CallTree& tree, const std::string& function) : tree_(tree) {
+  if (!function.empty()) wanted_.emplace(function, tree.code());
+}
+
 bool Below::holds(NodeId node) {
-  if (function_.empty()) return true;
+  if (!wanted_) return true;
   while (below_.size() <= node) {
     const Node& next = tree_.nodes()[below_.size()];
     below_.push_back(next.step != nullptr &&
-                     (below_[next.parent] || is_called(*next.step, function_)));
+                     (below_[next.parent] || wanted_->spelled_for(*next.step)));
   }
   return below_[node];
+}
+
+Unplaced unplaced_time(const db::Profile& profile, const Run& run) {
+  CallTree tree(profile.database());
+  Below below(tree, run.under);
+  Unplaced time;
+  tree.place(run, [&](std::span<const PlacedSample> samples) {
+    for (const PlacedSample& sample : samples) {
+      for (const Place& place : sample.places) {
+        if (below.holds(place.node)) continue;
+        const Node* top = &tree.nodes()[place.node];
+        while (top->parent != CallTree::kRoot) top = &tree.nodes()[top->parent];
+        const std::string& name = top->step->name;
+        if (name == kTruncated || name == kUnknownOpener) time.cut_off += place.of(sample.time);
+        if (sample.leaf == db::ContextId::kKernel || sample.leaf == db::ContextId::kUnsampled) {
+          time.stackless += sample.time;
+        }
+        if (name == kIdleWorkers) time.idle += place.of(sample.time);
+      }
+    }
+  });
+  return time;
 }
 
 void narrow_to_function(const db::Profile& profile, std::vector<Measured>& runs) {
@@ -122,12 +114,16 @@ void narrow_to_function(const db::Profile& profile, std::vector<Measured>& runs)
   for (Measured& measured : runs) select(tree, measured);
   if (std::ranges::any_of(runs, [](const Measured& m) { return !m.selected.empty(); })) return;
   const std::string& function = runs.front().run.under;
-  const std::set<std::string> near = names_near(tree, function);
+  std::vector<const Step*> sampled;
+  for (const Node& node : tree.nodes()) {
+    if (node.step != nullptr) sampled.push_back(node.step);
+  }
+  const std::set<std::string> near = names_near(function, sampled);
   throw Error(
       "{} has no sample in or below a function called '{}' in what was selected. {}"
       "`--table calls` shows the functions that have.",
       profile.path().string(), function,
-      near.empty() ? "" : fmt::format("Names like it: {}. ", list_text(near, kSuggestions)));
+      near.empty() ? "" : fmt::format("Names like it: {}. ", list_text(near, kMostListed)));
 }
 
 }  // namespace nestprof::aggregate::calls

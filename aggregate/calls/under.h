@@ -1,29 +1,38 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "aggregate/calls/tree.h"
+#include "aggregate/calls/wanted.h"
 #include "aggregate/tables/measure.h"
 
 namespace nestprof::aggregate::calls {
 
 // Tells which nodes are a function or lie below it. Every node does if no function is named.
-// Letter case, template arguments and a clone's suffix need not be given.
 class Below {
  public:
-  Below(const CallTree& tree, std::string function) : tree_(tree), function_(std::move(function)) {}
+  Below(const CallTree& tree, const std::string& function);
 
   bool holds(NodeId node);
 
  private:
   const CallTree& tree_;
-  std::string function_;
+  std::optional<Wanted> wanted_;
   std::vector<bool> below_;  // by node, as far as asked for
 };
 
+// Time that Run::under leaves out because its stacks do not say what it was spent for.
+struct Unplaced {
+  Duration cut_off{};    // truncated stacks, and workers whose opener is unknown
+  Duration idle{};       // workers outside any body
+  Duration stackless{};  // [kernel] and [unsampled]
+};
+Unplaced unplaced_time(const db::Profile& profile, const Run& run);
+
 // Applies Run::under: fills `selected`, and takes all other time out of the threads' loads.
-// Throws Error if no run has a sample below that function.
+// Throws Error if no run has a sample below that function, or if one has namesakes of it.
 void narrow_to_function(const db::Profile& profile, std::vector<Measured>& runs);
 
 }  // namespace nestprof::aggregate::calls

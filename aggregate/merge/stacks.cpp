@@ -59,7 +59,11 @@ std::string_view Stacks::name(Frame& frame, const Frame* caller) {
   if (callee.empty() || callee.starts_with("0x") || module.name.starts_with("ld-")) {
     return function.name;
   }
-  if (function.anonymous) code_.scopes.rename(function, callee, false);
+  // With debug symbols, sin is __sin_fma, which is no name that a user would look for.
+  const bool is_variant =
+      module.category == db::Category::kMath && function.name.starts_with("__") &&
+      function.name.find(callee) != std::string::npos && function.name != callee;
+  if (function.anonymous || is_variant) code_.scopes.rename(function, callee, false);
   frame.named = &function;
   return callee;
 }

@@ -38,12 +38,21 @@ double inclusive(const JsonTable& tree, const std::vector<std::string>& names) {
 
 class Calls : public Job {
  protected:
-  // The program is removed, since the profile has to do without it.
-  void profile(const std::string& compiler, const std::string& source) const {
+  // Returns the program's output. The program is removed, since the profile has to do without it.
+  std::string profile(const std::string& compiler, const std::string& source) const {
     must(compiler + " -O2 -g -fomit-frame-pointer -I$SOURCES $SOURCES/../e2e/calls/programs/" +
          source + " -lm -o program");
-    must_undisturbed("nestprof run --quiet --rate 999 -o job.db -- ./program");
+    std::string output = must_undisturbed("nestprof run --quiet --rate 999 -o job.db -- ./program");
     must("rm program");
+    return output;
+  }
+
+  double time_under(const std::string& function) const {
+    return table("summary", "--under " + quote(function)).at(0).number("cpu_time");
+  }
+
+  std::string refusal_of(const std::string& function) const {
+    return must("nestprof report job.db --under " + quote(function) + " 2>&1 || echo status $?");
   }
 };
 
@@ -83,6 +92,9 @@ TEST_P(CallsByCompiler, TheTreeHasEachPathWithItsLoopsAndInlinedCalls) {
   const std::string line = line_of("the powers");
   EXPECT_GT(in_libm, 0.15);
   EXPECT_GT(inclusive(callers, {"pow", "loop at serial.c:" + line}), 0.97 * in_libm);
+  EXPECT_GT(sum(at(callers, {"pow"}), "time"), 0.97 * in_libm) << "its insides are its own";
+  EXPECT_THAT(column(where(table("callers", "--under pow"), "depth", "0"), "name"),
+              AllOf(Contains("pow"), Not(Contains("main"))));
   EXPECT_GT(sum(where(table("hotspots"), "line", line), "library_time"), 0.97 * in_libm);
 }
 
@@ -106,6 +118,16 @@ TEST_P(CallsByCompiler, WorkersHangUnderTheCodeThatOpenedTheirRegion) {
   EXPECT_GT(sum(kernel, "coverage"), 95);
 }
 
+TEST_P(CallsByCompiler, WorkersGoUnderTheOpenerThatDidTheSameWork) {
+  profile(GetParam() + std::string(" -fopenmp"), "pool.c");
+  const JsonTable calls = table("calls");
+
+  EXPECT_NEAR(inclusive(calls, {"main", "set_up", "on_all_threads", "fill"}), 0.2, kSlack);
+  EXPECT_NEAR(inclusive(calls, {"main", "solve", "on_all_threads", "relax"}), 0.4, kSlack);
+  EXPECT_EQ(inclusive(calls, {"main", "solve", "on_all_threads", "fill"}), 0);
+  EXPECT_NEAR(inclusive(calls, {"main", "alone", "fill"}), 0.1, kSlack);
+}
+
 INSTANTIATE_TEST_SUITE_P(, CallsByCompiler, testing::Values("gcc", "clang"),
                          [](const auto& test) { return std::string(test.param); });
 
@@ -125,12 +147,61 @@ TEST_F(Calls, UnderNarrowsEveryTableOfSamplesToOneFunction) {
             sum(table("threads"), "off_cpu_time"));
   EXPECT_THAT(must("nestprof report job.db --under solve 2>&1 | tr -s ' \\n' ' '"),
               AllOf(HasSubstr("In and below solve"), HasSubstr("is not narrowed")));
-  EXPECT_THAT(
-      must("nestprof report job.db --under slove 2>&1 || echo status $?"),
-      AllOf(HasSubstr("'slove'"), HasSubstr("Names like it: solve."), HasSubstr("status 2")));
+  EXPECT_THAT(refusal_of("slove"), AllOf(HasSubstr("'slove'"), HasSubstr("Names like it: solve."),
+                                         HasSubstr("status 2")));
 
   EXPECT_THAT(report(), Not(HasSubstr("Call tree")));
   EXPECT_THAT(must("nestprof report job.db --format md"), HasSubstr("Call tree"));
+}
+
+TEST_F(Calls, NamesakesAreKeptApartAndUnderAsksWhichIsMeant) {
+  profile("g++ $SOURCES/../e2e/calls/programs/namesake.cpp", "namesakes.cpp");
+
+  EXPECT_THAT(refusal_of("solve"),
+              AllOf(HasSubstr("flow::solve, heat::solve"), HasSubstr("status 2")));
+  EXPECT_THAT(refusal_of("start"),
+              AllOf(HasSubstr("namesake.cpp:start, namesakes.cpp:start"), HasSubstr("status 2")));
+  EXPECT_NEAR(time_under("flow::solve"), 0.2, kSlack);
+  EXPECT_NEAR(time_under("namesake.cpp:start"), 0.2, kSlack);
+  EXPECT_NEAR(time_under("namesakes.cpp:start"), 0.3, kSlack);
+  EXPECT_NEAR(time_under("smooth"), 0.3, kSlack);
+  EXPECT_NEAR(time_under("smooth<2>"), 0.2, kSlack);
+  EXPECT_EQ(at(table("callers"), {"start"}).size(), 2U)
+      << "one calls the other, which is no recursion";
+}
+
+TEST_F(Calls, UnderTakesAFortranNameInAnyCaseAndCountsTheWorkers) {
+  const double own_clock = std::stod(profile("gfortran -fopenmp", "steps.f90"));
+
+  EXPECT_NEAR(time_under("Time_Steps"), own_clock, 0.15 * own_clock);
+  EXPECT_EQ(time_under("TIME_STEPS"), time_under("time_steps"));
+}
+
+TEST_F(Calls, TheNamelessFunctionsOfAStrippedLibraryAreTheInsidesOfItsEntry) {
+  must(
+      "gcc -O2 -s -shared -fPIC -I$SOURCES $SOURCES/../e2e/calls/programs/vendor.c -o "
+      "libblas_vendor.so");
+  profile("gcc -Wl,--no-as-needed,-rpath,$PWD -L. -lblas_vendor", "customer.c");
+
+  EXPECT_NEAR(sum(at(table("calls"), {"main", "multiply"}), "time"), 0.2, kSlack);
+}
+
+TEST_F(Calls, UnderTakesTheNameThatLibmWasCalledBy) {
+  profile("gcc", "waves.c");
+
+  for (const char* function : {"sin", "log"}) {
+    EXPECT_GT(time_under(function), 0.1) << function;
+    EXPECT_LT(time_under(function), 0.2 + kSlack) << function;
+  }
+}
+
+TEST_F(Calls, UnderTakesALoop) {
+  profile("gcc", "serial.c");
+  const std::string steps = "loop at serial.c:" + line_of("the steps");
+
+  EXPECT_NEAR(time_under(steps), 0.4, kSlack);
+  EXPECT_NEAR(sum(where(table("callers", "--under " + quote(steps)), "depth", "0"), "time"),
+              time_under(steps), 1e-6);
 }
 
 TEST_F(Calls, AStackThatEndsEarlyHangsUnderTruncated) {
@@ -138,6 +209,9 @@ TEST_F(Calls, AStackThatEndsEarlyHangsUnderTruncated) {
   const JsonTable calls = table("calls");
   EXPECT_NEAR(inclusive(calls, {"[truncated]"}), 0.2, kSlack);
   EXPECT_NEAR(inclusive(table("callers"), {"kernel", "hoard"}), 0.2, kSlack);
+  EXPECT_NEAR(time_under("hoard"), 0.2, kSlack);
+  EXPECT_THAT(must("nestprof report job.db --under main 2>&1 | tr -s ' \\n' ' '"),
+              HasSubstr("may be below main, but is left out"));
 }
 
 }  // namespace

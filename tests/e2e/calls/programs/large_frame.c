@@ -12,6 +12,7 @@ __attribute__((noinline)) void hoard(void) {
 }
 
 int main(void) {
+  work_for(0.1);
   hoard();
   return 0;
 }
