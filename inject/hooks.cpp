@@ -9,6 +9,7 @@
 
 #include "inject/lifecycle.h"
 #include "inject/next.h"
+#include "inject/openmp/runtime.h"
 
 namespace nestprof::inject {
 namespace {
@@ -73,6 +74,8 @@ NESTPROF_EXPORT int dlclose(void* handle) noexcept {
   const auto close_library = next<dlclose>("dlclose");
   sync_mappings();
   const int result = close_library(handle);
+  forget_unloaded_callers();
+  openmp::forget_unloaded_code();
   sync_mappings();
   return result;
 }

@@ -24,6 +24,9 @@ decltype(Wrapper) next(const char* name) {
 // `is_global` if all code would. `name` is a literal. Null if no library has one.
 void* find_definition(const char* name, const void* caller, bool& is_global);
 
+// After a dlclose: the next library at the same address may reach other definitions.
+void forget_unloaded_callers();
+
 // Like `next`, for a runtime that may have been loaded privately, as Python's extensions do.
 template <auto Wrapper>
 decltype(Wrapper) real(const char* name, const void* caller) {

@@ -1,6 +1,8 @@
 #include <atomic>
 
 #include "inject/control/control.h"
+#include "inject/lifecycle.h"
+#include "inject/next.h"
 #include "inject/ompt_host/callbacks.h"
 
 namespace nestprof::inject::ompt {
@@ -19,6 +21,16 @@ CommandResult on_control(Command command, std::uint64_t /*modifier*/, void* /*ar
 }
 
 }  // namespace
+
+// libomp tells no tool of a command that comes before its first construct, as a pause often does.
+NESTPROF_EXPORT int omp_control_tool(int command, int modifier, void* argument) {
+  constexpr int kNoTool = -2;
+  const void* const caller = __builtin_return_address(0);
+  const auto hidden = real<omp_control_tool>("omp_control_tool", caller);
+  const int answer = hidden == nullptr ? kNoTool : hidden(command, modifier, argument);
+  if (answer >= 0 || !is_profiling()) return answer;
+  return static_cast<int>(on_control(static_cast<Command>(command), modifier, argument, caller));
+}
 
 void watch_host(const Runtime& runtime) {
   find_code_ranges(runtime.address());

@@ -1,9 +1,10 @@
 #include <utility>
 
 #include "inject/ompt_host/callbacks.h"
+#include "inject/openmp/holds.h"
 
-// `critical` and `ordered` last until they are left. A lock may be released anywhere, so its time
-// is the wait for it alone.
+// `critical` and `ordered` last until they are left. A lock may be released anywhere, so only the
+// wait for it is a scope.
 namespace nestprof::inject::ompt {
 namespace {
 
@@ -48,12 +49,20 @@ void on_acquired(Mutex kind, std::uint64_t mutex, const void* /*return_address*/
   scope.leads = true;
   weigh(scope, attempt.weight);
   scope.start = attempt.start;
-  if (is_lock(kind)) return close_top();
-  if (scope.share != 0) scope.entry_wait = openmp::now() - attempt.start;
+  if (is_block(kind)) {
+    if (scope.share != 0) scope.entry_wait = openmp::now() - attempt.start;
+    return;
+  }
+  close_top();
+  openmp::take_hold(wire::Construct::kLock, mutex);  // another thread released it
+  if (attempt.weight != 0) openmp::add_hold({mutex, &construct, openmp::now(), attempt.weight});
 }
 
-void on_released(Mutex kind, std::uint64_t /*mutex*/, const void* /*return_address*/) {
+void on_released(Mutex kind, std::uint64_t mutex, const void* /*return_address*/) {
   if (is_block(kind) && top_is(Role::kMutex)) close_top();
+  if (!is_lock(kind)) return;
+  const openmp::Hold hold = openmp::take_hold(wire::Construct::kLock, mutex);
+  if (hold.construct != nullptr) openmp::book_hold(hold, openmp::now());
 }
 
 }  // namespace

@@ -14,7 +14,10 @@ constexpr std::uint64_t kLeagueData = kUntimed | kNested;
 // libomp opens regions of its own, for each of `teams` and for its helper threads.
 bool is_runtimes_own(const void* return_address) {
   if (is_in_program(return_address)) return false;
-  if (top_is(Role::kMember) && stack.top->is_league) return true;
+  // Inside a team's own region comes the program's, often by a tail call.
+  for (const Scope* scope = stack.top; scope != nullptr; scope = scope->outer) {
+    if (scope->role == Role::kMember && scope->is_league) return scope == stack.top;
+  }
   return runtime_code.holds(return_address) && current_region_site() == nullptr;
 }
 

@@ -43,8 +43,6 @@ Scope& give_up() {
   return scratch;
 }
 
-bool is_wait(const Scope& scope) { return scope.role == Role::kWait || scope.role == Role::kJoin; }
-
 std::int64_t own_wait_of(const Scope& scope, std::int64_t elapsed) {
   if (scope.role == Role::kMutex) return scope.entry_wait;
   return is_wait(scope) ? std::max<std::int64_t>(elapsed - scope.inner_tasks, 0) : 0;
@@ -69,14 +67,18 @@ void book_top() {
   const std::int64_t elapsed = end - scope.start;
   const std::int64_t own_wait = own_wait_of(scope, elapsed);
   if (scope.construct != nullptr && scope.weight != 0) {
-    openmp::book_time(*scope.construct->account, scope.is_recursive ? 0 : scope.weight, elapsed,
-                      std::min(own_wait + scope.inner_wait, elapsed), scope.leads);
+    const wire::Construct kind = scope.construct->kind;
+    const std::int64_t wait = std::min(own_wait + scope.inner_wait, elapsed);
+    if (kind != wire::Construct::kTask && kind != wire::Construct::kTaskwait) {
+      openmp::book_time(*scope.construct->account, scope.weight, elapsed, wait, scope.leads);
+    } else if (!scope.is_recursive) {
+      openmp::book_outermost(*scope.construct, 1, scope.weight, {elapsed, wait});
+    }
     openmp::earn_credit(*scope.construct, scope.start, end);
   }
   if (scope.outer == nullptr) return;
   scope.outer->inner_wait += own_wait * scope.share;
-  if (scope.role == Role::kTask && is_wait(*scope.outer))
-    scope.outer->inner_tasks += elapsed * scope.share;
+  if (scope.role == Role::kTask && is_wait(*scope.outer)) scope.outer->inner_tasks += elapsed;
 }
 
 }  // namespace nestprof::inject::ompt

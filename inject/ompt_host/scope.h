@@ -75,6 +75,10 @@ inline bool is_within_sample() { return stack.top != nullptr && stack.top->is_sa
 
 inline bool top_is(Role role) { return stack.top != nullptr && stack.top->role == role; }
 
+inline bool is_wait(const Scope& scope) {
+  return scope.role == Role::kWait || scope.role == Role::kJoin;
+}
+
 // Not timed so far.
 inline Scope& push(Role role, openmp::Construct* construct) {
   Scope* const spare = stack.top == nullptr ? stack.bottom : stack.top->spare;

@@ -1,47 +1,17 @@
 #include "inject/ompt_host/sites.h"
 
-#include <link.h>
-
 #include <cstring>
-#include <span>
 
 namespace nestprof::inject::ompt {
 
-AddressRange runtime_code;
-AddressRange our_code;
-
-namespace {
-
-struct Segment {
-  const void* address;
-  AddressRange range;
-  const char* file;
-};
-
-Segment segment_of(const void* address) {
-  Segment found{address, {}, ""};
-  dl_iterate_phdr(
-      [](dl_phdr_info* library, std::size_t, void* data) {
-        auto& wanted = *static_cast<Segment*>(data);
-        for (const auto& header : std::span(library->dlpi_phdr, library->dlpi_phnum)) {
-          const AddressRange range{library->dlpi_addr + header.p_vaddr, header.p_memsz};
-          if (header.p_type != PT_LOAD || !range.holds(wanted.address)) continue;
-          wanted = {wanted.address, range, library->dlpi_name};
-          return 1;
-        }
-        return 0;
-      },
-      &found);
-  return found;
-}
-
-}  // namespace
+openmp::Segment runtime_code;
+openmp::Segment our_code;
 
 void find_code_ranges(const void* in_runtime) {
-  our_code = segment_of(reinterpret_cast<const void*>(&find_code_ranges)).range;
+  our_code = openmp::placement_of(reinterpret_cast<const void*>(&find_code_ranges)).segment;
   // A runtime that was linked statically shares its segment with the program.
-  const Segment runtime = segment_of(in_runtime);
-  if (std::strstr(basename(runtime.file), "omp") != nullptr) runtime_code = runtime.range;
+  const auto [segment, file] = openmp::placement_of(in_runtime);
+  if (file != nullptr && std::strstr(basename(file), "omp") != nullptr) runtime_code = segment;
 }
 
 }  // namespace nestprof::inject::ompt

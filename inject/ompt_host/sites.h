@@ -1,22 +1,13 @@
 #pragma once
 
-#include <cstdint>
+#include "inject/openmp/modules.h"
 
 // A runtime names each construct by a return address, which is not always the program's: it may be
 // null, or lie in the runtime after a tail call.
 namespace nestprof::inject::ompt {
 
-struct AddressRange {
-  std::uintptr_t start;
-  std::uintptr_t size;
-
-  bool holds(const void* address) const {
-    return reinterpret_cast<std::uintptr_t>(address) - start < size;
-  }
-};
-
-extern AddressRange runtime_code;
-extern AddressRange our_code;
+extern openmp::Segment runtime_code;
+extern openmp::Segment our_code;
 
 void find_code_ranges(const void* in_runtime);
 

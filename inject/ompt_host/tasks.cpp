@@ -22,12 +22,17 @@ void begin_task(Data& task, const Data* suspended) {
   openmp::Construct& construct = construct_for(wire::Construct::kTask, return_address);
   if ((task.value & kStarted) == 0) openmp::count_call(construct, true);
   task.value |= kStarted;
+  // What a timed wait does not know to be a task, it would take for waiting.
+  const bool is_in_timed_wait =
+      stack.top != nullptr && is_wait(*stack.top) && stack.top->share != 0;
   Scope& scope = push(Role::kTask, &construct);
   scope.leads = true;
   scope.task = &task;
   scope.suspended = suspended;
-  start_clock(scope, openmp::choose_weight(construct));
   scope.is_recursive = construct.note++ != 0;
+  if (!scope.is_recursive) openmp::begin_outermost(construct);
+  start_clock(scope,
+              is_in_timed_wait ? 1 : (scope.is_recursive ? 0 : openmp::choose_weight(construct)));
 }
 
 void end_task() {

@@ -1,4 +1,5 @@
 #include <optional>
+#include <utility>
 
 #include "inject/ompt_host/callbacks.h"
 
@@ -47,10 +48,14 @@ void mark_gnu_progress() {
 
 void on_work(Work work, Endpoint endpoint, Data* /*region*/, Data* /*task*/,
              std::uint64_t /*count*/, const void* return_address) {
-  const std::optional<Sharing> sharing = sharing_of(work);
+  std::optional<Sharing> sharing = sharing_of(work);
   if (!sharing) return;
   close_worksharing();
   if (endpoint == Endpoint::kEnd) return mark_gnu_progress();
+  if (const void* site = std::exchange(openmp::thread_book.starting_sections, nullptr)) {
+    sharing = {wire::Construct::kSections};
+    return_address = site;
+  }
   openmp::Construct& construct = construct_for(sharing->kind, return_address);
   if (sharing->schedule != wire::Schedule::kUnknown) {
     construct.account->schedule.set(static_cast<std::int64_t>(sharing->schedule));
@@ -110,25 +115,39 @@ void begin_barrier(Sync sync, const void* return_address) {
   }
 }
 
+// As with tasks, the note is the depth of recursion, and only the outermost call's time is booked.
+void on_taskwait(Endpoint endpoint, const void* return_address) {
+  if (endpoint != Endpoint::kEnd) {
+    openmp::Construct& construct = construct_for(wire::Construct::kTaskwait, return_address);
+    openmp::count_call(construct, true);
+    Scope& wait = push(Role::kWait, &construct);
+    wait.leads = true;
+    wait.is_recursive = construct.note++ != 0;
+    if (!wait.is_recursive) openmp::begin_outermost(construct);
+    start_clock(wait, openmp::choose_weight(construct, wait.is_recursive));
+  }
+  if (endpoint == Endpoint::kBegin || !top_is(Role::kWait)) return;
+  if (stack.top->construct != nullptr) --stack.top->construct->note;
+  close_top();
+}
+
 void on_wait(Sync sync, Endpoint endpoint, Data* region, Data* /*task*/,
              const void* return_address) {
-  const bool is_for_tasks = sync == Sync::kTaskwait || sync == Sync::kTaskgroup;
-  if (endpoint != Endpoint::kEnd && is_for_tasks) {
-    enter(Role::kWait, construct_for(wire::Construct::kTaskwait, return_address), true);
-  } else if (endpoint != Endpoint::kEnd) {
-    begin_barrier(sync, return_address);
+  if (sync == Sync::kTaskwait || sync == Sync::kTaskgroup) {
+    return on_taskwait(endpoint, return_address);
   }
+  if (endpoint != Endpoint::kEnd) begin_barrier(sync, return_address);
   if (endpoint == Endpoint::kBegin) return;
 
   // The end of a region's last barrier comes without the region, and perhaps long after it.
-  const bool was_last = !is_for_tasks && (region == nullptr || sync == Sync::kParallelBarrier ||
-                                          sync == Sync::kTeamsBarrier);
+  const bool was_last =
+      region == nullptr || sync == Sync::kParallelBarrier || sync == Sync::kTeamsBarrier;
   if (top_is(Role::kJoin)) {
     end_join(was_last);
   } else if (top_is(Role::kWait)) {
     was_last ? pop() : close_top();
   }
-  if (!was_last && !is_for_tasks) mark_gnu_progress();
+  if (!was_last) mark_gnu_progress();
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 set(sources
-  construct.cpp exclusion.cpp hooks.cpp runtime.cpp tasks.cpp team.cpp worksharing.cpp)
+  construct.cpp exclusion.cpp holds.cpp hooks.cpp modules.cpp runtime.cpp tasks.cpp team.cpp
+  worksharing.cpp)
 target_sources(nestprof_inject PRIVATE ${sources})
 
 # In every build type, since the hooks must reach other runtimes by a tail call.

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "inject/keep_errno.h"
+#include "inject/openmp/holds.h"
 #include "inject/openmp/runtime.h"
 #include "inject/services.h"
 
@@ -32,6 +33,7 @@ bool has_thread_end_key = false;
 
 // libgomp makes new threads for every nested region.
 void close_book(void* /*key*/) {
+  forget_holds();
   Construct** buckets = std::exchange(thread_book.buckets, nullptr);
   if (buckets == nullptr) return;
   for (std::size_t i = 0; i < kBuckets; ++i) {
@@ -44,7 +46,10 @@ void close_book(void* /*key*/) {
 }
 
 // The parent's constructs are not freed, since the child may be inside some of them.
-void forget_book() { thread_book = {}; }
+void forget_book() {
+  thread_book = {};
+  forget_holds();
+}
 
 void watch_threads_and_forks() {
   has_thread_end_key = pthread_key_create(&thread_end_key, close_book) == 0;
@@ -66,7 +71,8 @@ bool open_book() {
 
 Construct& open_construct(wire::Construct kind, const void* site, const void* region_site) {
   const KeepErrno keep;
-  // Under OMPT too, workers call our hooks for locks, and must not be the first to ask the loader.
+  // Under OMPT too, workers call our hooks for locks. Among several runtimes it may take the loader
+  // to choose, and a worker must not be the first to ask it.
   if (kind == wire::Construct::kParallel && site != nullptr) runtime_for(k_omp_set_lock, site);
   void* memory = open_book() ? std::malloc(sizeof(Construct)) : nullptr;
   if (memory == nullptr) {
@@ -91,6 +97,16 @@ void earn_credit(Construct& construct, std::int64_t start, std::int64_t end) {
   const std::int64_t earned = (end - thread_book.credited_until) / kNanosecondsPerCredit;
   thread_book.credited_until += earned * kNanosecondsPerCredit;
   thread_book.credit = std::min(thread_book.credit + earned, kMaxCredit);
+}
+
+void book_outermost(Construct& construct, int region_weight, int weight, Booked call) {
+  Booked& sum = booked_by_kind(construct);
+  const Booked& before = construct.booked_before;
+  const std::int64_t time = std::max<std::int64_t>(call.time - (sum.time - before.time), 0);
+  const std::int64_t wait = std::clamp<std::int64_t>(call.wait - (sum.wait - before.wait), 0, time);
+  book_time(*construct.account, std::int64_t{region_weight} * weight, time, wait, true);
+  sum.time += weight * time;
+  sum.wait += weight * wait;
 }
 
 void store_thread_number(int number) {

@@ -17,6 +17,11 @@ inline std::int64_t now() {
   return time.tv_sec * 1'000'000'000 + time.tv_nsec;
 }
 
+struct Booked {
+  std::int64_t time;
+  std::int64_t wait;
+};
+
 // One construct on one thread. It lives until that thread ends, and is for that thread alone.
 struct Construct {
   wire::Construct kind;
@@ -33,6 +38,8 @@ struct Construct {
   std::int64_t note = 0;
   void* extra = nullptr;
 
+  Booked booked_before{};  // by its kind, when its outermost call began
+
   Construct* next = nullptr;
 };
 
@@ -44,6 +51,11 @@ struct ThreadBook {
   std::int64_t credit;  // as a construct's, but earned by the passing of time
   std::int64_t credited_until;
   int number_plus_one;
+  Booked in_tasks;
+  Booked in_taskwaits;
+
+  // libomp reports the `sections` that GCC compiled as a loop with no address, so our hook tells.
+  const void* starting_sections;
 };
 
 extern constinit thread_local ThreadBook thread_book;
@@ -87,9 +99,11 @@ inline void count_call(Construct& construct, bool leads) {
 // Decides before a call whether to time it. Returns 0 if not, or else how many calls it stands for.
 // A call has weight w with chance 1/w, given all that went before, so weighted sums are unbiased.
 // For a region the primary decides, and its team goes by that.
-inline int choose_weight(Construct& construct) {
+// Recursive calls leave some credit to the outermost ones, which are few and long.
+inline int choose_weight(Construct& construct, bool is_recursive = false) {
   constexpr int kSampledBits = 5;
-  std::int64_t& credit = construct.credit > 0 ? construct.credit : thread_book.credit;
+  const std::int64_t reserve = is_recursive ? 500 : 0;
+  std::int64_t& credit = construct.credit > reserve ? construct.credit : thread_book.credit;
   if (credit > 0) {
     --credit;
     return 1;
@@ -109,6 +123,17 @@ inline void book_time(wire::OmpConstruct& account, std::int64_t weight, std::int
   if (wait_nanoseconds != 0) account.wait_nanoseconds.add(weight * wait_nanoseconds);
   if (leads) account.led_nanoseconds.add(weight * nanoseconds);
 }
+
+inline Booked& booked_by_kind(const Construct& construct) {
+  return construct.kind == wire::Construct::kTask ? thread_book.in_tasks : thread_book.in_taskwaits;
+}
+
+// For a call of a task or taskwait that is not inside another at its site. Inlining gives a
+// recursive directive several sites, so each leaves out what the others booked meanwhile.
+inline void begin_outermost(Construct& construct) {
+  construct.booked_before = booked_by_kind(construct);
+}
+void book_outermost(Construct& construct, int region_weight, int weight, Booked call);
 
 void store_thread_number(int number);
 

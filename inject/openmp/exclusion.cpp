@@ -1,31 +1,8 @@
 #include "inject/openmp/exclusion.h"
 
+#include "inject/openmp/holds.h"
+
 namespace nestprof::inject::openmp {
-namespace {
-
-struct Hold {
-  Word lock;
-  Construct* construct;
-  std::int64_t since;
-  int weight;
-};
-
-// The timed ones. Of any more that are held at once, only the wait is booked.
-constinit thread_local std::array<Hold, 4> holds{};
-constinit thread_local std::size_t hold_count = 0;
-
-// Its construct is null if there is none.
-Hold take_hold(Kind kind, Word lock) {
-  for (std::size_t i = 0; i < hold_count; ++i) {
-    const Hold hold = holds[i];
-    if (hold.lock != lock || hold.construct->kind != kind) continue;
-    holds[i] = holds[--hold_count];
-    return hold;
-  }
-  return {};
-}
-
-}  // namespace
 
 Word acquire_lock(const Call& call, Kind kind, Word lock) {
   take_hold(kind, lock);  // another thread released it
@@ -40,7 +17,7 @@ Word acquire_lock(const Call& call, Kind kind, Word lock) {
   const Hold hold{lock, &construct, end, member.weight * weight};
   book_time(*construct.account, hold.weight, end - start, end - start, true);
   earn_credit(construct, start, end);
-  if (hold_count < holds.size()) holds[hold_count++] = hold;
+  add_hold(hold);
   return result;
 }
 
@@ -50,8 +27,7 @@ Word release_lock(const Call& call, Kind kind, Word lock) {
 
   const std::int64_t end = now();  // before, since the thread that we wake may take our core
   const Word result = call(lock);
-  book_time(*hold.construct->account, hold.weight, end - hold.since, 0, true);
-  earn_credit(*hold.construct, hold.since, end);
+  book_hold(hold, end);
   return result;
 }
 

@@ -137,6 +137,9 @@ template <Entry Which, auto Handler, typename... Words>
   } else if (runtime.recorded) {
     return record<Handler>(runtime, function, caller, words...);
   }
+  if constexpr (Which == k_GOMP_sections_start || Which == k_GOMP_sections2_start) {
+    thread_book.starting_sections = caller;
+  }
   return reinterpret_cast<Word (*)(Words...)>(function)(words...);
 }
 

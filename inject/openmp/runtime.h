@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "inject/openmp/entries.h"
+#include "inject/openmp/modules.h"
 
 namespace nestprof::inject::openmp {
 
@@ -53,6 +54,7 @@ void* find_stray(Entry entry, const void* code);
 // A tail call from a body that we called returns to us.
 bool is_ours(const void* code);
 
-bool in_one_module(const void* first, const void* second);
+// After a dlclose: the next library at the same address may use another runtime.
+void forget_unloaded_code();
 
 }  // namespace nestprof::inject::openmp

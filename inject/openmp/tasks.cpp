@@ -26,8 +26,7 @@ void time_task(Construct& construct, int weight, void (*body)(Word), Word data) 
   member.waiting = was_waiting;
   member.closing = was_closing;
   if (construct.note == 1) {
-    book_time(*construct.account, std::int64_t{member.weight} * weight, end - start,
-              member.waited - waited, true);
+    book_outermost(construct, member.weight, weight, {end - start, member.waited - waited});
   }
   earn_credit(construct, start, end);
   if (was_waiting) member.in_tasks += end - start;
@@ -41,7 +40,7 @@ void time_task(Construct& construct, int weight, void (*body)(Word), Word data) 
   construct.account->body_offset.set(reinterpret_cast<std::int64_t>(body) -
                                      reinterpret_cast<std::int64_t>(site));
   std::int64_t& depth = construct.note;
-  ++depth;
+  if (++depth == 1) begin_outermost(construct);
   const int weight = member.waiting ? 1 : depth == 1 ? weight_within(construct) : 0;
   if (weight == 0) {
     body(data);

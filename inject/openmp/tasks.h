@@ -13,9 +13,9 @@ Word task_runner(const void* caller, Word body);
 template <typename Action>
 void wait_for_tasks(const void* caller, const Action& action) {
   Construct& construct = count_inner(Kind::kTaskwait, caller);
-  const int weight = weight_within(construct);
   std::int64_t& depth = construct.note;
-  ++depth;
+  const int weight = weight_within(construct, depth != 0);
+  if (++depth == 1) begin_outermost(construct);
   if (weight == 0) {
     action();
   } else {
@@ -29,8 +29,8 @@ void wait_for_tasks(const void* caller, const Action& action) {
     own_wait += member.waited;  // already weighted, unlike the waits of the tasks that it ran
     if (depth == 1) {
       const std::int64_t inner_wait = member.waited - own_wait - waited;
-      book_time(*construct.account, std::int64_t{member.weight} * weight, end - start,
-                own_wait / weight + inner_wait, true);
+      book_outermost(construct, member.weight, weight,
+                     {end - start, own_wait / weight + inner_wait});
     }
     earn_credit(construct, start, end);
   }

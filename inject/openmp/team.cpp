@@ -95,7 +95,7 @@ void Region::book_join() {
   }
   member.region->overhead_nanoseconds.add(
       weight * (own_launch_.first_start.get() - fork_ + join - last_end));
-  book_time(*member.region, weight, own_launch_.primary_start - fork_, 0, true);
+  member.region->led_nanoseconds.add(weight * (own_launch_.primary_start - fork_));  // not work
   book_region(join, join - member.booked_until);
   outer_.waited += weight * member.waited;
   earn_credit(construct_, fork_, join);
@@ -164,11 +164,13 @@ Construct& count_inner(Kind kind, const void* caller) {
   return construct;
 }
 
-int weight_within(Construct& construct) {
+int weight_within(Construct& construct, bool is_recursive) {
   // An instance that stands for others is short, and sampling it again would only add noise.
   constexpr int kAlwaysTimed = 16;
   if (member.weight == 0) return 0;
-  if (member.weight == 1 || member.sampled == kAlwaysTimed) return choose_weight(construct);
+  if (member.weight == 1 || member.sampled == kAlwaysTimed) {
+    return choose_weight(construct, is_recursive);
+  }
   ++member.sampled;
   return 1;
 }

@@ -107,7 +107,7 @@ inline const void* site_of_body(const void* body) { return static_cast<const cha
 Construct& count_inner(Kind kind, const void* caller);
 
 // As choose_weight, for a construct inside the present instance, whose weight comes on top.
-int weight_within(Construct& construct);
+int weight_within(Construct& construct, bool is_recursive = false);
 
 // Makes a call in which the thread waits, unless it runs tasks. Returns when that ended.
 template <typename Action>

@@ -213,7 +213,7 @@ static void mutexes(void) {
     omp_set_lock(&lock);
     locking.line = __LINE__ - 1;
     locking.wait += now() - start;
-    nap(100);
+    locking.work += nap(100);
     omp_unset_lock(&lock);
 #pragma omp barrier
 #pragma omp for ordered schedule(static, 1)

@@ -63,12 +63,10 @@ program self_timed
 
   call omp_init_lock(lock)
   do step = 1, 3
-    last_lap(0) = omp_get_wtime()
     region = after(__LINE__, 'parallel')
     !$omp parallel num_threads(2) private(row, me)
     me = omp_get_thread_num()
-    if (me == 1) last_lap(1) = omp_get_wtime()
-    call lap(me, region, working)  ! the fork
+    last_lap(me) = omp_get_wtime()
 
     row = after(__LINE__, 'for')
     !$omp do schedule(static)

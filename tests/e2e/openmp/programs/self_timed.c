@@ -5,23 +5,20 @@
 static omp_lock_t lock;
 
 __attribute__((noinline)) static void combined(void) {
-  start_lap();
   region = NEXT_LINE("parallel");
 #pragma omp parallel for num_threads(2)
   for (int i = 0; i < 2; ++i) {
-    if (i == 1) start_lap();
+    start_lap();
     work(region, i == 0 ? 50 : 20);
   }
   joined();
 }
 
 __attribute__((noinline)) static void sharing(void) {
-  start_lap();
   region = NEXT_LINE("parallel");
 #pragma omp parallel num_threads(2)
   {
-    if (omp_get_thread_num() == 1) start_lap();
-    lap(region, kWork);  // the fork
+    start_lap();
     int row = NEXT_LINE("for");
 #pragma omp for schedule(static)
     for (int i = 0; i < 2; ++i) work(row, 20 + 20 * i);
@@ -65,12 +62,10 @@ __attribute__((noinline)) static void sharing(void) {
 }
 
 __attribute__((noinline)) static void locking(void) {
-  start_lap();
   region = NEXT_LINE("parallel");
 #pragma omp parallel num_threads(2)
   {
-    if (omp_get_thread_num() == 1) start_lap();
-    lap(region, kWork);  // the fork
+    start_lap();
     lap(region, kWork);
     const int row = NEXT_LINE("lock");
     omp_set_lock(&lock);

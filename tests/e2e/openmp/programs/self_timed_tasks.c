@@ -9,18 +9,18 @@ static void run_task(int row, int milliseconds) {
 
 int main(void) {
   for (int step = 0; step < 3; ++step) {
-    start_lap();
     region = NEXT_LINE("parallel");
 #pragma omp parallel num_threads(2)
     if (omp_get_thread_num() == 1) {
       start_lap();
     } else {
+      start_lap();
       for (int i = 0; i < 3; ++i) {
         const int row = NEXT_LINE("task");
 #pragma omp task
         run_task(row, 30);
       }
-      lap(region, kWork);  // the fork, and making the tasks
+      lap(region, kWork);  // making the tasks
 #pragma omp taskwait
       lap(region, kWait);
       for (int i = 0; i < 3; ++i) {
