@@ -241,6 +241,20 @@ const Function* Binary::callee(Address address) {
   return target != nullptr && !target->stub ? &impl_->function_of(*target) : nullptr;
 }
 
+FlowGraph Binary::flow(const Function& function) { return impl_->flow_of(function); }
+
+std::string_view Binary::target_symbol(const FlowGraph& flow, std::size_t index) const {
+  return impl_->callees.symbol(flow.code, index);
+}
+
+const Function* Binary::function_passed(const FlowGraph& flow, std::size_t index) {
+  constexpr std::uint8_t kRdi = 7;
+  const auto value =
+      flow.constant_before(index, impl_->elf.machine() == Machine::x86_64 ? kRdi : 0);
+  const Function* function = value ? function_at(Address{*value}) : nullptr;
+  return function != nullptr && function->entry.value == value ? function : nullptr;
+}
+
 const std::vector<std::string>* Binary::source_text(const std::string& file) {
   if (file.empty()) return nullptr;
   const FileName* known = impl_->debug.file_named(file);

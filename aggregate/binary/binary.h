@@ -11,6 +11,7 @@
 namespace nestprof::binary {
 
 class Variables;
+struct FlowGraph;
 
 struct AddressRange {
   Address begin;
@@ -105,6 +106,14 @@ class Binary {
 
   // The function of this file that the call holding `address` goes to directly, or null.
   const Function* callee(Address address);
+
+  FlowGraph flow(const Function& function);
+
+  // The symbol that the call or jump `flow.code[index]` goes to, or empty.
+  std::string_view target_symbol(const FlowGraph& flow, std::size_t index) const;
+
+  // The function that this call always passes as its first argument, or null.
+  const Function* function_passed(const FlowGraph& flow, std::size_t index);
 
   // The lines of a source file, without their ends. Null unless it is the one that was compiled.
   const std::vector<std::string>* source_text(const std::string& file);

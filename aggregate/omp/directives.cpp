@@ -86,6 +86,10 @@ std::optional<Directive> read(std::string_view text, int line, int head_last) {
   Directive directive{*construct, line, head_last, head_last};
   directive.is_nowait = contains(text, "nowait");
   directive.schedule = schedule_of(text);
+  directive.is_dealt = directive.schedule == Schedule::kDynamic ||
+                       directive.schedule == Schedule::kGuided ||
+                       directive.schedule == Schedule::kRuntime || contains(text, "ordered") ||
+                       contains(text, "reduction(task,");
   if (consume(text, "parallel")) {
     const std::optional<Construct> inner = construct_of(text);
     directive.is_combined = inner == Construct::kFor || inner == Construct::kSections;
@@ -192,6 +196,13 @@ std::vector<Directive> scan_directives(const std::string& path,
   const bool fixed = is_one_of(ending, {".f", ".for", ".ftn", ".f77", ".fpp"});
   const bool free = is_one_of(ending, {".f90", ".f95", ".f03", ".f08", ".f18", ".cuf", ".fypp"});
   return fixed || free ? scan_fortran(lines, fixed) : scan_c(lines);
+}
+
+std::span<const Directive> SourceDirectives::in(const std::string& file) {
+  const auto [entry, is_new] = files_.try_emplace(file);
+  const auto* text = is_new ? binary_.source_text(file) : nullptr;
+  if (text != nullptr) entry->second = scan_directives(file, *text);
+  return entry->second;
 }
 
 }  // namespace nestprof::aggregate::omp

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <map>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "aggregate/binary/binary.h"
 #include "inject/accounts/openmp.h"
 
 namespace nestprof::aggregate::omp {
@@ -15,14 +18,31 @@ struct Directive {
   int last = 0;              // of the code that it governs
   bool is_combined = false;  // a `parallel` with a loop or sections
   bool is_nowait = false;
+  bool is_dealt = false;  // a loop whose iterations GCC has the runtime hand out
   wire::Schedule schedule = wire::Schedule::kUnknown;  // as its clause has it
 
   bool heads(int at) const { return line <= at && at <= head_last; }
   bool encloses(int at) const { return line <= at && at <= last; }
+  bool is_outlined() const {
+    return construct == wire::Construct::kParallel || construct == wire::Construct::kTask;
+  }
 };
 
 // In the order of their lines. The file's name tells the language.
 std::vector<Directive> scan_directives(const std::string& path,
                                        const std::vector<std::string>& lines);
+
+// The directives in the sources of one binary. They stay where they are in memory.
+class SourceDirectives {
+ public:
+  explicit SourceDirectives(binary::Binary& binary) : binary_(binary) {}
+
+  // Empty if the file is missing or was edited.
+  std::span<const Directive> in(const std::string& file);
+
+ private:
+  binary::Binary& binary_;
+  std::map<std::string, std::vector<Directive>> files_;
+};
 
 }  // namespace nestprof::aggregate::omp

@@ -48,7 +48,11 @@ class Constructs {
                     file, line, address, kind, place.source.function);
       id = ConstructId{database_.last_id()};
     }
-    if (file && line && place.last_line) extents.insert({*file, *line, *place.last_line, id});
+    for (const omp::Lines& lines : place.extents) {
+      if (const auto in = code_.sources.file(lines.file)) {
+        extents.insert({*in, lines.first, lines.last, id});
+      }
+    }
     return id;
   }
 

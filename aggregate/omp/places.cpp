@@ -28,113 +28,142 @@ Site site_of(const Account& account) {
   return site;
 }
 
-binary::SourceFrame source_at(const Module& module, Address address) {
-  const auto frames =
-      module.binary ? module.binary->source_frames(address) : std::vector<binary::SourceFrame>{};
-  return frames.empty() ? binary::SourceFrame{} : frames.front();
-}
-
 const binary::Function* body_of(const Site& site) {
-  binary::Binary* binary = site.call->module->binary.get();
-  if (site.body_offset == 0 || binary == nullptr) return nullptr;
+  if (site.body_offset == 0) return nullptr;
   const Address entry = site.call->address + 1 + static_cast<std::uint64_t>(site.body_offset);
-  const binary::Function* body = binary->function_at(entry);
+  const binary::Function* body = site.call->module->binary->function_at(entry);
   return body != nullptr && entry - body->entry <= 1 && body->line_first > 0 ? body : nullptr;
 }
 
-// The function that was called at `call`, if it went on to the runtime by a jump.
-const binary::Function* tail_caller(const Location& call) {
-  binary::Binary* binary = call.module->binary.get();
-  const binary::Function* callee = binary != nullptr ? binary->callee(call.address) : nullptr;
-  return callee != nullptr && callee->line_first > 0 ? callee : nullptr;
-}
-
-void move_to(Place& place, const Directive* directive) {
-  if (directive == nullptr) return;
-  place.construct = directive->construct;
-  place.source.line = directive->line;
-  place.last_line = directive->last;
-  place.schedule = directive->schedule;
-}
-
+// Finds where the calls of one binary are written.
 class Finder {
  public:
-  // The place stays where it is in memory, and is final after `finish`.
-  const Place& add(const Site& site) {
-    const auto [entry, is_new] = places_.try_emplace(site);
-    Place& place = entry->second;
-    if (!is_new) return place;
-    place.construct =
-        site.construct == Construct::kForOrBarrier ? Construct::kBarrier : site.construct;
-    place.call = site.region != nullptr ? site.region : site.call;
-    if (site.call != nullptr) locate(site, place);
-    return place;
-  }
+  explicit Finder(binary::Binary& binary) : binary_(binary), sources_(binary) {}
 
-  void finish() {
-    for (const auto& [key, group] : unsnapped_) {
-      std::vector<Call> calls;
-      for (const auto& [order, place] : group) calls.push_back({order.second, place->source.line});
-      snap(calls, directives(*std::get<0>(key), std::get<2>(key)));
-      auto call = calls.begin();
-      for (const auto& [order, place] : group) move_to(*place, (call++)->directive);
-    }
+  void locate(const Site& site, Place& place) {
+    const Address address = place.call->address;
+    const binary::Function* function = binary_.function_at(address);
+    if (function == nullptr) return;
+    place.source = {function->name, function->file};
+    if (site.region != nullptr) return settle(place, last_of_region(site.construct, address));
+    const binary::Function* body = body_of(site);
+    if (body == nullptr) return settle(place, origins_at(site.construct, address));
+    settle(place, origin_of_body(*body, sources_));
+    if (place.extents.empty()) place.extents = {{body->file, body->line_first, body->line_last}};
   }
 
  private:
-  void locate(const Site& site, Place& place) {
-    const Module& module = *place.call->module;
-    place.source = source_at(module, place.call->address);
-    if (const binary::Function* body = body_of(site)) {
-      place.source = {body->name, body->file, body->line_first};
-      place.last_line = body->line_last;
-      Call call{site.construct, body->line_first};
-      snap({&call, 1}, directives(module, body->file));
-      move_to(place, call.directive);
-    } else if (site.region != nullptr) {
-      Call region{Construct::kParallel, place.source.line};
-      const auto all = directives(module, place.source.file);
-      snap({&region, 1}, all);
-      if (const Directive* around = region.directive) {
-        move_to(place, last_between(site.construct, around->line, around->last, all));
+  struct Snapped {
+    RuntimeCalls calls;
+    std::vector<Origins> origins;
+  };
+
+  const Snapped& snapped(const binary::Function& function) {
+    auto known = functions_.find(&function);
+    if (known != functions_.end()) return known->second;
+    Snapped added{RuntimeCalls(binary_, function)};
+    added.origins = snap(binary_, function, added.calls, sources_);
+    return functions_.emplace(&function, std::move(added)).first->second;
+  }
+
+  // A function that ends in a call to the runtime jumps there, and leaves no return address.
+  Origins of_tail_calls(Construct construct, const binary::Function& function) {
+    const Snapped& code = snapped(function);
+    Origins found;
+    for (std::size_t at = 0; at < code.origins.size(); ++at) {
+      const RuntimeCall& call = code.calls.all()[at];
+      const bool is_barrier = call.construct == Construct::kForOrBarrier;
+      const bool fits =
+          call.construct == construct || (is_barrier && construct == Construct::kBarrier);
+      if (!call.is_tail || !call.is_entry || !fits) continue;
+      if (code.origins[at].empty()) return {};
+      std::ranges::copy(code.origins[at], std::back_inserter(found));
+    }
+    return found;
+  }
+
+  Origins origins_at(Construct construct, Address address) {
+    const binary::Function& function = *binary_.function_at(address);
+    if (address == function.entry) return of_tail_calls(construct, function);
+    if (const binary::Function* callee = binary_.callee(address)) {
+      Origins found = of_tail_calls(construct, *callee);
+      if (!found.empty() || callee->line_first > 0) return found;
+    }
+    const std::string name = binary_.callee_name(address).value_or("");
+    if (name.starts_with("GOMP_")) {
+      const Snapped& code = snapped(function);
+      const auto node = code.calls.flow().node_at(address);
+      const auto at = node ? code.calls.index_of(*node) : std::nullopt;
+      return at ? code.origins[*at] : Origins{};
+    }
+    const binary::SourceFrame source = binary_.source_frames(address).front();
+    if (source.line == 0) return {};
+    // Any other callee went on to the runtime by a jump, and its caller's line is not the place.
+    const Origin origin = origin_at(construct, source, sources_);
+    const bool is_runtime = name.starts_with("__kmp") || name.starts_with("omp_");
+    return is_runtime || origin.directive != nullptr ? Origins{origin} : Origins{};
+  }
+
+  Origins last_of_region(Construct construct, Address fork) {
+    Origins regions = origins_at(Construct::kParallel, fork);
+    const Directive* last =
+        regions.size() == 1 ? last_in(regions[0], construct, sources_) : nullptr;
+    if (last == nullptr) return {};
+    regions[0].source.line = last->line;
+    regions[0].directive = last;
+    return regions;
+  }
+
+  // Takes what the origins agree on.
+  static void settle(Place& place, const Origins& origins) {
+    if (origins.empty()) return;
+    const Origin& first = origins.front();
+    const auto all_have = [&](auto Directive::*member) {
+      return std::ranges::all_of(origins, [&](const Origin& origin) {
+        return origin.directive != nullptr && origin.directive->*member == first.directive->*member;
+      });
+    };
+    place.source = first.source;
+    // The wait at the end of a `taskloop` is not a task.
+    if (all_have(&Directive::construct) && place.construct != Construct::kTaskwait) {
+      place.construct = first.directive->construct;
+    }
+    if (all_have(&Directive::schedule)) place.schedule = first.directive->schedule;
+    for (const auto& [source, directive] : origins) {
+      if (source.line != first.source.line || source.file != first.source.file)
+        place.source.line = 0;
+      if (directive != nullptr && place.construct == directive->construct) {
+        place.extents.push_back({source.file, directive->line, directive->last});
       }
-    } else if (const binary::Function* callee = tail_caller(*site.call)) {
-      const Directive* last = last_between(site.construct, callee->line_first, callee->line_last,
-                                           directives(module, callee->file));
-      if (last != nullptr) place.source = {callee->name, callee->file};
-      move_to(place, last);
-    } else if (place.source.line > 0) {
-      unsnapped_[{&module, module.binary->function_at(site.call->address), place.source.file}]
-          .emplace(std::pair(site.call->address, site.construct), &place);
     }
   }
 
-  std::span<const Directive> directives(const Module& module, const std::string& file) {
-    const auto [entry, is_new] = files_.try_emplace({&module, file});
-    const auto* text = is_new && module.binary ? module.binary->source_text(file) : nullptr;
-    if (text != nullptr) entry->second = scan_directives(file, *text);
-    return entry->second;
-  }
-
-  std::map<Site, Place> places_;
-  std::map<std::pair<const Module*, std::string>, std::vector<Directive>> files_;
-  std::map<std::tuple<const Module*, const binary::Function*, std::string>,
-           std::multimap<std::pair<Address, Construct>, Place*>>
-      unsnapped_;
+  binary::Binary& binary_;
+  SourceDirectives sources_;
+  std::map<const binary::Function*, Snapped> functions_;
 };
 
 }  // namespace
 
 std::map<const Account*, Place> find_places(std::span<const Account> accounts) {
-  Finder finder;
-  std::vector<std::pair<const Account*, const Place*>> found;
-  for (const Account& account : accounts) {
-    if (account.is<wire::OmpConstruct>())
-      found.emplace_back(&account, &finder.add(site_of(account)));
-  }
-  finder.finish();
+  std::map<const binary::Binary*, Finder> finders;
+  std::map<Site, Place> by_site;
   std::map<const Account*, Place> places;
-  for (const auto& [account, place] : found) places.emplace(account, *place);
+  for (const Account& account : accounts) {
+    if (!account.is<wire::OmpConstruct>()) continue;
+    const Site site = site_of(account);
+    const auto [entry, is_new] = by_site.try_emplace(site);
+    Place& place = entry->second;
+    if (is_new) {
+      place.construct =
+          site.construct == Construct::kForOrBarrier ? Construct::kBarrier : site.construct;
+      place.call = site.region != nullptr ? site.region : site.call;
+      if (auto* binary = place.call != nullptr ? place.call->module->binary.get() : nullptr) {
+        finders.try_emplace(binary, *binary).first->second.locate(site, place);
+      }
+    }
+    places.emplace(&account, place);
+  }
   return places;
 }
 

@@ -7,12 +7,20 @@
 
 namespace nestprof::aggregate::omp {
 
+struct Lines {
+  std::string file;
+  int first = 0;
+  int last = 0;
+};
+
 // Where an account's construct is written.
 struct Place {
   wire::Construct construct{};  // never kForOrBarrier
   const Location* call = nullptr;
   binary::SourceFrame source;
-  std::optional<int> last_line;
+  // The code that it governs. A call that the compiler made serve several directives has no line,
+  // and the code of them all.
+  std::vector<Lines> extents;
   wire::Schedule schedule = wire::Schedule::kUnknown;
 };
 

@@ -1,28 +1,34 @@
 #pragma once
 
-#include <span>
-
 #include "aggregate/omp/directives.h"
+#include "aggregate/omp/runtime_calls.h"
 
 namespace nestprof::aggregate::omp {
 
-// A call to the runtime.
-struct Call {
-  wire::Construct construct{};
-  int line = 0;                          // as the line table has it
-  const Directive* directive = nullptr;  // null if none fits
+// Where a call to the runtime is written.
+struct Origin {
+  binary::SourceFrame source;
+  const Directive* directive = nullptr;  // null if only the line is known
 };
 
-// Gives each call its directive. The calls are those of one machine-code function, in the order
-// of their addresses.
-//
-// Clang puts a call on its directive's line. GCC puts a loop's barrier somewhere in the loop, and
-// gives the calls for `single`, `sections` and `task` no line, so that they seem to be a part of
-// whatever came before them.
-void snap(std::span<Call> calls, std::span<const Directive> directives);
+// Empty if it is unknown. There are several where the compiler merged the calls of some branches.
+using Origins = std::vector<Origin>;
 
-// The last directive from line `first` to `last` that could make such a call, or null.
-const Directive* last_between(wire::Construct call, int first, int last,
-                              std::span<const Directive> directives);
+// Of a call whose line is true, as clang's are.
+Origin origin_at(wire::Construct call, const binary::SourceFrame& source,
+                 SourceDirectives& sources);
+
+// Of the region or task whose outlined function this is.
+Origins origin_of_body(const binary::Function& body, SourceDirectives& sources);
+
+// Of each of a function's calls.
+//
+// GCC gives most of its calls no line, so that they seem to be a part of whatever code lies before
+// them. They are known by the code that they delimit, or else by their order.
+std::vector<Origins> snap(binary::Binary& binary, const binary::Function& function,
+                          const RuntimeCalls& calls, SourceDirectives& sources);
+
+// The last directive inside `region` that could make such a call, or null.
+const Directive* last_in(const Origin& region, wire::Construct call, SourceDirectives& sources);
 
 }  // namespace nestprof::aggregate::omp

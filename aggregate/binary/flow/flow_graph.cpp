@@ -74,6 +74,33 @@ std::vector<Node> FlowGraph::unreached() const {
   return nodes;
 }
 
+std::optional<std::uint64_t> FlowGraph::constant_before(Node node, std::uint8_t name,
+                                                        int depth) const {
+  constexpr int kMaxCopies = 4;
+  if (depth > kMaxCopies || node == entry) return std::nullopt;
+  std::optional<std::uint64_t> agreed;
+  std::vector<bool> seen(code.size());
+  for (std::vector<Node> pending = graph.predecessors[node]; !pending.empty();) {
+    const Node at = pending.back();
+    pending.pop_back();
+    if (seen[at]) continue;
+    seen[at] = true;
+    if (!code[at].writes(name)) {
+      if (at == entry) return std::nullopt;
+      std::ranges::copy(graph.predecessors[at], std::back_inserter(pending));
+      continue;
+    }
+    const auto& value = code[at].value;
+    if (!value || value->index || value->load_bytes != 0 || code[at].flow != Flow::next) {
+      return std::nullopt;
+    }
+    const auto base = value->base ? constant_before(at, *value->base, depth + 1) : 0;
+    if (!base || (agreed && *agreed != *base + value->offset)) return std::nullopt;
+    agreed = *base + value->offset;
+  }
+  return agreed;
+}
+
 FlowGraph build_flow_graph(const ElfFile& elf, const UnwindTable& unwind, const Function& function,
                            const CallReturns& call_returns) {
   FlowGraph flow;

@@ -18,6 +18,9 @@ struct FlowGraph {
   // The instruction that holds `address`.
   std::optional<Node> node_at(Address address) const;
   std::vector<Node> unreached() const;  // padding aside
+
+  // What a register holds on every path to `node`, if that is a constant.
+  std::optional<std::uint64_t> constant_before(Node node, std::uint8_t name, int depth = 0) const;
 };
 
 // Says whether the call `code[index]` can return.

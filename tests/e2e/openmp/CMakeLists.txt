@@ -10,11 +10,15 @@ macro(openmp_program name compiler source)
   list(APPEND programs ${name})
 endmacro()
 
-# These test the times. When GCC inlines or unrolls, it gives runtime calls the lines of other code.
-openmp_program(self_timed_c gcc self_timed.c -fopenmp -fno-inline)
-openmp_program(self_timed_fortran gfortran self_timed.F90 -fopenmp -O1 -fno-inline)
+openmp_program(self_timed_c gcc self_timed.c -fopenmp)
+openmp_program(self_timed_fortran gfortran self_timed.F90 -fopenmp)
 openmp_program(self_timed_tasks gcc self_timed_tasks.c -fopenmp)
-openmp_program(forms gcc forms.c -fopenmp -fno-inline)
+openmp_program(forms gcc forms.c -fopenmp)
+foreach(level O0 O2 O3)
+  openmp_program(shapes_gcc_${level} gcc shapes.c -fopenmp -${level})
+  openmp_program(shapes_clang_${level} clang shapes.c -fopenmp -${level})
+  openmp_program(shapes_gfortran_${level} gfortran shapes.f90 -fopenmp -${level})
+endforeach()
 openmp_program(load_privately gcc load_privately.c -ldl)
 openmp_program(gcc_plugin.so gcc plugin.c -fopenmp -shared -fPIC)
 # libomp comes first, so it serves the calls that GCC made for libgomp.
@@ -25,3 +29,6 @@ add_custom_target(libgomp_test_programs DEPENDS ${programs})
 
 nestprof_test(libgomp_test SOURCES libgomp_test.cpp LIBRARIES nestprof_job
   NEEDS nestprof libgomp_test_programs)
+nestprof_test(omp_places_test SOURCES places_test.cpp LIBRARIES nestprof_job
+  NEEDS nestprof libgomp_test_programs)
+target_compile_definitions(omp_places_test PRIVATE SOURCES_DIR="${CMAKE_CURRENT_SOURCE_DIR}/programs/")

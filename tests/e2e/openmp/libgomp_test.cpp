@@ -38,10 +38,7 @@ class Libgomp : public Job {
     for (const JsonRow& own : truth) {
       const std::string construct = own.text("construct");
       SCOPED_TRACE(construct + " at line " + own.text("line"));
-      // GCC gives some calls for loops the line of the statement before the directive.
-      const std::string before = std::to_string(std::stoi(own.text("line")) - 1);
-      const bool is_early = construct == "for" && !where(omp_, "line", before).empty();
-      const JsonRow row = row_at(construct, is_early ? before : own.text("line"));
+      const JsonRow row = row_at(construct, own.text("line"));
       EXPECT_EQ(row.number("calls"), own.number("calls"));
       for (const auto& [key, share] :
            {std::pair{"work_max", 0.05}, {"work_mean", 0.05}, {"wait_time", 0.1}}) {
