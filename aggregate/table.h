@@ -12,7 +12,15 @@ namespace nestprof {
 // The first alternative is "unknown".
 using Value = std::variant<std::monostate, bool, std::int64_t, double, std::string>;
 
-enum class Unit { kNone, kSeconds, kPercent, kBytes };
+enum class Unit {
+  kNone,
+  kSeconds,
+  kPercent,
+  kBytes,
+  kChange,    // in percent, with its sign
+  kInterval,  // a label that draws Row::interval, in HTML alone
+  kTrend,     // a label that draws Row::trend
+};
 
 // Where a column appears. JSON and CSV have all but labels; "reading" is text, Markdown and HTML.
 enum class Shown {
@@ -37,6 +45,24 @@ struct Column {
   std::string definition;
 };
 
+// A change in percent, beside the threshold that it is judged by.
+struct Interval {
+  double low = 0;
+  double estimate = 0;
+  double high = 0;
+  double threshold = 0;
+};
+
+// One of a sequence of times.
+struct Point {
+  std::string name;
+  std::optional<double> seconds;
+  bool marked = false;
+};
+
+// How a row fares as a test.
+enum class Result { kPassed, kUndecided, kFailed };
+
 struct Row {
   int run = 0;  // the `run` key; it has no Column
   // Rows of different runs with one identity are one line for reading. Unique within a run.
@@ -50,6 +76,9 @@ struct Row {
   // hides.
   double own_coverage = 0;
   std::vector<Value> cells;  // one for each column
+  std::optional<Interval> interval;
+  std::vector<Point> trend;
+  Result result = Result::kPassed;
 };
 
 enum class Layout {
@@ -65,6 +94,7 @@ struct Table {
   std::vector<Column> columns;
   std::vector<Row> rows;
   std::vector<std::string> notes;  // for reading, below the table
+  bool has_runs = true;            // false if its rows span runs, and so have no `run` key
 };
 
 // One table, or an overview of several.

@@ -2,8 +2,8 @@
 nestprof_library(nestprof_cli SOURCES output.cpp progress.cpp terminal.cpp values.cpp
   PUBLIC nestprof_report fmt::fmt)
 
-add_executable(nestprof arguments.cpp inspect.cpp main.cpp merge.cpp report.cpp run.cpp
-  run_output.cpp)
+add_executable(nestprof arguments.cpp compare.cpp history.cpp inspect.cpp main.cpp merge.cpp
+  report.cpp run.cpp run_output.cpp)
 target_link_libraries(nestprof PRIVATE
   nestprof_cli nestprof_counter_check nestprof_launch nestprof_merge nestprof_tables CLI11::CLI11)
 set_source_files_properties(arguments.cpp PROPERTIES

@@ -9,6 +9,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "cli/compare.h"
+#include "cli/history.h"
 #include "cli/inspect.h"
 #include "cli/merge.h"
 #include "cli/report.h"
@@ -25,6 +27,7 @@ constexpr const char* kExamples = R"(Examples:
   nestprof run -o job.db -- srun -N2 -n8 ./solver
   nestprof report job.db
   nestprof report job.db -o loops.md
+  nestprof compare base.db new.db
 
 'nestprof COMMAND --help' lists the options of a command.)";
 
@@ -47,6 +50,21 @@ Examples:
   nestprof report job.db -o report.html
   nestprof report job.db --table hotspots --rank 0,2-5
   nestprof report job.db --table threads --format json)";
+
+constexpr const char* kCompareExamples =
+    R"(The status is 1 for a regression, 0 for none, and 2 if there is nothing to judge.
+Five runs a side, taken in turns, give a verdict that can be trusted.
+
+Examples:
+  nestprof compare base.db new.db
+  nestprof compare base.db new.db --under timestep -o comment.md
+  nestprof compare base.db new.db --threshold 10 -o junit.xml)";
+
+constexpr const char* kHistoryExamples = R"(Give the oldest build first.
+
+Examples:
+  nestprof history nightly/*.db
+  nestprof history v1.db v2.db v3.db -o history.html)";
 
 constexpr const char* kInspectExamples = R"(Examples:
   nestprof inspect ./solver
@@ -118,8 +136,26 @@ void add_source_map(CLI::App& app, std::vector<binary::SourceMapping>& source_ma
 void add_output(CLI::App& app, OutputOptions& options) {
   add_path(app, "-o,--output", "FILE", "Write to FILE, in the format of its extension",
            options.file);
-  add_value(app, "--format", "NAME", "text, md, html, csv or json",
-            [&](Text text) { options.format = parse_format(text); });
+  add_value(
+      app, "--format", "NAME",
+      options.allows_junit ? "text, md, html, csv, json or junit" : "text, md, html, csv or json",
+      [&](Text text) { options.format = parse_format(text); });
+}
+
+void add_narrowing(CLI::App& app, aggregate::Selection& selection) {
+  add_value(app, "--step", "ID", "Only this job step", [&](Text text) { selection.step = text; });
+  add_value(app, "--rank", "LIST", "Only these ranks, such as 0,2-5",
+            [&](Text text) { selection.ranks = parse_list("--rank", "rank", text); });
+  add_value(app, "--under", "FUNCTION", "Only what ran in this function, or below it",
+            [&](Text text) { selection.under = text; });
+}
+
+void add_judging(CLI::App& app, aggregate::compare::Options& options) {
+  add_number(app, "--threshold", "PERCENT", "The smallest change that counts (default: 5)",
+             options.threshold, 0.0, 1e6);
+  add_number(app, "--min-coverage", "PERCENT", "Leave out rows under this share (default: 1)",
+             options.min_coverage, 0.0, 100.0);
+  add_narrowing(app, options.selection);
 }
 
 void add_flags(CLI::App& app, RunOptions& options) {
@@ -166,13 +202,34 @@ void add_flags(CLI::App& app, ReportOptions& options) {
   add_number(app, "--min-coverage", "PERCENT", "Hide smaller rows (default: 0.1 in text, else 0)",
              options.output.min_coverage, 0.0, 100.0);
   add_number(app, "--run", "N", "Only run_N", selection.run, 0);
-  add_value(app, "--step", "ID", "Only this job step", [&](Text text) { selection.step = text; });
-  add_value(app, "--rank", "LIST", "Only these ranks, such as 0,2-5",
-            [&](Text text) { selection.ranks = parse_ranks(text); });
+  add_narrowing(app, selection);
   add_number(app, "--loop", "ID", "Only this row of 'loops', and those below it", selection.loop,
              std::int64_t{0});
-  add_value(app, "--under", "FUNCTION", "Only what ran in this function, or below it",
-            [&](Text text) { selection.under = text; });
+  add_source_map(app, options.source_map);
+}
+
+void add_flags(CLI::App& app, CompareOptions& options) {
+  add_path(app, "BASE.db", "", "The build to compare with", options.base)->required();
+  add_path(app, "NEW.db", "", "The build to judge", options.now)->required();
+  add_output(app, options.output);
+  add_judging(app, options.judging);
+  add_value(app, "--table", "NAME", "changes or differences", [&](Text text) {
+    options.table = parse_name("--table", text, {"changes", "differences"});
+  });
+  add_value(app, "--base-runs", "LIST", "Only these runs of BASE.db, such as 0-4",
+            [&](Text text) { options.base_runs = parse_list("--base-runs", "run", text); });
+  add_value(app, "--new-runs", "LIST", "Only these runs of NEW.db",
+            [&](Text text) { options.new_runs = parse_list("--new-runs", "run", text); });
+  add_source_map(app, options.source_map);
+}
+
+void add_flags(CLI::App& app, HistoryOptions& options) {
+  app.add_option("FILE.db", options.profiles, "The profiles")
+      ->required()
+      ->take_all()
+      ->type_name("");
+  add_output(app, options.output);
+  add_judging(app, options.judging);
   add_source_map(app, options.source_map);
 }
 
@@ -233,12 +290,18 @@ Action parse_arguments(std::vector<std::string> words) {
   Action action;
   RunOptions run;
   ReportOptions report;
+  CompareOptions compare;
+  HistoryOptions history;
   InspectOptions inspect;
   MergeOptions merge;
   const CLI::App& run_app = add_command(app, "run", "Run a command and profile it", kRunExamples,
                                         run, run_command, action);
   add_command(app, "report", "Show the tables of a profile", kReportExamples, report,
               report_command, action);
+  add_command(app, "compare", "Judge whether a build got slower, and where", kCompareExamples,
+              compare, compare_command, action);
+  add_command(app, "history", "Show each hot loop across builds", kHistoryExamples, history,
+              history_command, action);
   add_command(app, "inspect", "List the loops of a binary without running it", kInspectExamples,
               inspect, inspect_command, action);
   add_command(app, "merge", "Join the parts that a job left into one file", kMergeExamples, merge,

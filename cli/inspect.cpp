@@ -5,7 +5,7 @@
 namespace nestprof::cli {
 
 int inspect_command(const InspectOptions& options) {
-  const Output output(options.output, options.binary);
+  const Output output(options.output, {options.binary});
   output.write(aggregate::inspect(options.binary, options.source_map));
   return 0;
 }

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
@@ -28,9 +29,9 @@ bool same_file(const fs::path& a, const fs::path& b) {
   return !error && resolved == fs::weakly_canonical(fs::absolute(b), error);
 }
 
-fs::path checked_file(const fs::path& file, const fs::path& input) {
+fs::path checked_file(const fs::path& file, const std::vector<fs::path>& inputs) {
   if (file.empty() || file == "-") return {};
-  if (same_file(file, input)) {
+  if (std::ranges::any_of(inputs, [&](const fs::path& input) { return same_file(file, input); })) {
     throw Error("-o {} would overwrite the file being read; choose another name", file.string());
   }
   return file;
@@ -52,11 +53,15 @@ int render_to(std::streambuf* buffer, const Document& document, Format format,
 
 }  // namespace
 
-Output::Output(const OutputOptions& options, const fs::path& input)
-    : file_(checked_file(options.file, input)),
+Output::Output(const OutputOptions& options, const std::vector<fs::path>& inputs)
+    : file_(checked_file(options.file, inputs)),
       format_(options.format ? *options.format : format_of(file_)),
       min_coverage_(
-          options.min_coverage.value_or(format_ == Format::kText ? kTextMinCoverage : 0)) {}
+          options.min_coverage.value_or(format_ == Format::kText ? kTextMinCoverage : 0)) {
+  if (format_ == Format::kJunit && !options.allows_junit) {
+    throw Error("only compare writes JUnit; add --format with text, md, html, csv or json");
+  }
+}
 
 bool Output::is_for_programs() const { return format_ == Format::kCsv || format_ == Format::kJson; }
 

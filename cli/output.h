@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <vector>
 
 #include "aggregate/table.h"
 #include "report/render.h"
@@ -13,13 +14,14 @@ struct OutputOptions {
   std::filesystem::path file;  // empty or "-" for standard output
   std::optional<report::Format> format;
   std::optional<double> min_coverage;
+  bool allows_junit = false;
 };
 
 // Where a document goes, and in which format.
 class Output {
  public:
-  // Throws Error, before any long work, if the format is unclear or `input` would be overwritten.
-  Output(const OutputOptions& options, const std::filesystem::path& input);
+  // Throws Error, before any long work, if the format is unclear or an input would be overwritten.
+  Output(const OutputOptions& options, const std::vector<std::filesystem::path>& inputs);
 
   report::Format format() const { return format_; }
   bool is_for_programs() const;

@@ -22,7 +22,7 @@ Document document_for(const ReportOptions& options, const Output& output) {
 }  // namespace
 
 int report_command(const ReportOptions& options) {
-  const Output output(options.output, options.profile);
+  const Output output(options.output, {options.profile});
   output.write(document_for(options, output));
   return 0;
 }

@@ -14,11 +14,11 @@ namespace {
 
 using report::Format;
 
-constexpr std::size_t kMostRanks = 1'000'000;
+constexpr std::size_t kMostListed = 1'000'000;
 constexpr std::string_view kFormatChoices = "text, md, html, csv or json";
 
 // Each serves as the name of a format and as an extension.
-constexpr std::array<std::pair<std::string_view, Format>, 9> kFormats{{
+constexpr std::array<std::pair<std::string_view, Format>, 11> kFormats{{
     {"text", Format::kText},
     {"txt", Format::kText},
     {"log", Format::kText},
@@ -28,6 +28,8 @@ constexpr std::array<std::pair<std::string_view, Format>, 9> kFormats{{
     {"htm", Format::kHtml},
     {"csv", Format::kCsv},
     {"json", Format::kJson},
+    {"junit", Format::kJunit},
+    {"xml", Format::kJunit},
 }};
 
 bool same_name(std::string_view text, std::string_view lower_case) {
@@ -42,7 +44,7 @@ std::optional<Format> find_format(std::string_view text) {
   return std::nullopt;
 }
 
-std::optional<int> parse_rank(std::string_view text) {
+std::optional<int> parse_listed(std::string_view text) {
   while (text.starts_with(' ')) text.remove_prefix(1);
   while (text.ends_with(' ')) text.remove_suffix(1);
   return parse_number<int>(text);
@@ -70,25 +72,25 @@ Format format_of(const std::filesystem::path& file) {
               kFormatChoices);
 }
 
-std::vector<int> parse_ranks(std::string_view list) {
-  std::vector<int> ranks;
+std::vector<int> parse_list(std::string_view flag, std::string_view noun, std::string_view list) {
+  std::vector<int> numbers;
   for (std::size_t start = 0; start <= list.size();) {
     const std::string_view range = list.substr(start, list.find(',', start) - start);
     start += range.size() + 1;
     const std::size_t dash = range.find('-');
-    const auto first = parse_rank(range.substr(0, dash));
-    const auto last = dash == std::string_view::npos ? first : parse_rank(range.substr(dash + 1));
+    const auto first = parse_listed(range.substr(0, dash));
+    const auto last = dash == std::string_view::npos ? first : parse_listed(range.substr(dash + 1));
     if (!first || !last || *last < *first) {
-      throw Error("--rank takes ranks and rising ranges, such as 0,2-5, not '{}'", list);
+      throw Error("{} takes {}s and rising ranges, such as 0,2-5, not '{}'", flag, noun, list);
     }
-    if (ranks.size() + static_cast<std::size_t>(*last - *first) >= kMostRanks) {
-      throw Error("--rank takes at most {} ranks; leave it out to see all", kMostRanks);
+    if (numbers.size() + static_cast<std::size_t>(*last - *first) >= kMostListed) {
+      throw Error("{} takes at most {} {}s; leave it out to see all", flag, kMostListed, noun);
     }
-    for (int offset = 0; offset <= *last - *first; ++offset) ranks.push_back(*first + offset);
+    for (int offset = 0; offset <= *last - *first; ++offset) numbers.push_back(*first + offset);
   }
-  std::ranges::sort(ranks);
-  ranks.erase(std::unique(ranks.begin(), ranks.end()), ranks.end());
-  return ranks;
+  std::ranges::sort(numbers);
+  numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+  return numbers;
 }
 
 binary::SourceMapping parse_source_mapping(std::string_view text) {

@@ -33,7 +33,7 @@ report::Format parse_format(std::string_view text);
 report::Format format_of(const std::filesystem::path& file);
 
 // "0,2-5" gives 0, 2, 3, 4 and 5: sorted, and each once.
-std::vector<int> parse_ranks(std::string_view list);
+std::vector<int> parse_list(std::string_view flag, std::string_view noun, std::string_view list);
 
 binary::SourceMapping parse_source_mapping(std::string_view text);
 

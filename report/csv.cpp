@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <ostream>
+#include <utility>
 
 #include "db/error.h"
 #include "report/cell.h"
@@ -39,17 +40,17 @@ std::string field(const Value& value) {
 void write_csv(std::ostream& out, const Document& document) {
   if (document.tables.size() != 1) throw Error("CSV holds one table; choose one with --table");
   const Table& table = document.tables.front();
-  out << "run";
-  for (const Column& column : table.columns) {
-    if (!is_label(column.shown)) out << ',' << text_field(column.key);
-  }
-  out << "\r\n";
-  for (const Row& row : table.rows) {
-    out << row.run;
+  const auto write_line = [&](const std::string& run, const auto& text_of) {
+    const char* comma = table.has_runs ? "," : "";
+    if (table.has_runs) out << run;
     for (std::size_t i = 0; i < table.columns.size(); ++i) {
-      if (!is_label(table.columns[i].shown)) out << ',' << field(row.cells.at(i));
+      if (!is_label(table.columns[i].shown)) out << std::exchange(comma, ",") << text_of(i);
     }
     out << "\r\n";
+  };
+  write_line("run", [&](std::size_t i) { return text_field(table.columns[i].key); });
+  for (const Row& row : table.rows) {
+    write_line(std::to_string(row.run), [&](std::size_t i) { return field(row.cells.at(i)); });
   }
 }
 

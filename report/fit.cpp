@@ -43,7 +43,9 @@ Need measure(const Sheet& sheet, std::size_t index) {
     word = std::max(word, display_width(part));
   }
   const auto capped = [&](std::size_t cap) {
-    return std::max(word, heading.numeric || cells <= kShortText ? cells : std::min(cells, cap));
+    return std::max(word, heading.numeric || heading.unit == Unit::kTrend || cells <= kShortText
+                              ? cells
+                              : std::min(cells, cap));
   };
   return {.index = index,
           .optional = heading.optional && !first,

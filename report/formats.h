@@ -14,6 +14,7 @@ void write_markdown(std::ostream& out, const Document& document, const Options& 
 void write_html(std::ostream& out, const Document& document, const Options& options);
 void write_csv(std::ostream& out, const Document& document);
 void write_json(std::ostream& out, const Document& document);
+void write_junit(std::ostream& out, const Document& document);
 
 // A table by itself needs no heading.
 inline bool is_lone_table(const Document& document) {

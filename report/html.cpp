@@ -2,7 +2,8 @@
 #include <set>
 
 #include "report/formats.h"
-#include "report/printable.h"
+#include "report/markup.h"
+#include "report/plots.h"
 #include "report/sheet.h"
 
 namespace nestprof::report {
@@ -17,34 +18,8 @@ constexpr std::string_view kStyle =
 
 constexpr std::size_t kLongText = 70;
 
-// For text between tags or in a quoted attribute.
-std::string escape(std::string_view text) {
-  std::string result;
-  for (const char c : text) {
-    switch (c) {
-      case '&':
-        result += "&amp;";
-        break;
-      case '<':
-        result += "&lt;";
-        break;
-      case '>':
-        result += "&gt;";
-        break;
-      case '"':
-        result += "&quot;";
-        break;
-      default:
-        result += c;
-    }
-  }
-  return result;
-}
-
-std::string escape_bytes(std::string_view bytes) { return escape(printable_line(bytes)); }
-
 std::string tooltip(std::string_view definition) {
-  return definition.empty() ? "" : " title=\"" + escape(definition) + '"';
+  return definition.empty() ? "" : " title=\"" + escape_markup(definition) + '"';
 }
 
 std::string_view alignment(const Heading& heading) {
@@ -52,8 +27,15 @@ std::string_view alignment(const Heading& heading) {
 }
 
 void write_line(std::ostream& out, const Sheet& sheet, const Line& line) {
-  out << (sheet.layout == Layout::kTree && line.depth == 0 ? "<tr class=\"root\">" : "<tr>");
+  const bool is_root = sheet.layout == Layout::kTree && line.depth == 0;
+  const bool has_failed = line.row != nullptr && line.row->result == Result::kFailed;
+  out << (has_failed ? "<tr class=\"failed\">" : is_root ? "<tr class=\"root\">" : "<tr>");
   for (std::size_t i = 0; i < line.cells.size(); ++i) {
+    const Unit unit = sheet.headings[i].unit;
+    if (unit == Unit::kInterval || unit == Unit::kTrend) {
+      out << "<td class=\"plot\">" << svg_of(*line.row) << "</td>";
+      continue;
+    }
     // Long text in the last column pushes nothing out of view, and would make its row tall.
     const bool wraps = line.cells[i].size() > kLongText && i + 1 < line.cells.size();
     if (wraps && i > 0 && sheet.layout == Layout::kTree) {
@@ -64,7 +46,7 @@ void write_line(std::ostream& out, const Sheet& sheet, const Line& line) {
     }
     if (i == 0 && line.depth > 0) out << " style=\"--depth:" << line.depth << '"';
     if (i == 0) out << tooltip(line.definition);
-    out << '>' << (i == 0 ? line.mark : "") << escape(line.cells[i]) << "</td>";
+    out << '>' << (i == 0 ? line.mark : "") << escape_markup(line.cells[i]) << "</td>";
   }
   out << "</tr>\n";
 }
@@ -75,7 +57,7 @@ void write_definitions(std::ostream& out, const Sheet& sheet) {
   std::set<std::string_view> seen;  // a column is repeated for each run
   const auto add = [&](std::string_view term, std::string_view definition) {
     if (definition.empty() || !seen.insert(definition).second) return;
-    list += "<dt>" + escape(term) + "</dt><dd>" + escape(definition) + "</dd>\n";
+    list += "<dt>" + escape_markup(term) + "</dt><dd>" + escape_markup(definition) + "</dd>\n";
   };
   for (const Heading& heading : sheet.headings) add(heading.title, heading.definition);
   for (const Line& line : sheet.lines) {
@@ -90,13 +72,13 @@ void write_sheet(std::ostream& out, const Sheet& sheet) {
       << "\" tabindex=\"0\"><table>\n<thead><tr>";
   for (const Heading& heading : sheet.headings) {
     out << "<th scope=\"col\"" << alignment(heading) << tooltip(heading.definition) << '>'
-        << escape(heading.title) << "</th>";
+        << escape_markup(heading.title) << "</th>";
   }
   out << "</tr></thead>\n<tbody>\n";
   for (const Line& line : sheet.lines) write_line(out, sheet, line);
   out << "</tbody></table></div>\n";
   for (const std::string& note : sheet.notes)
-    out << "<p class=\"note\">" << escape(note) << "</p>\n";
+    out << "<p class=\"note\">" << escape_markup(note) << "</p>\n";
   write_definitions(out, sheet);
 }
 
@@ -116,9 +98,9 @@ void write_body(std::ostream& out, const Document& document, const Options& opti
     out << "</nav>\n";
   }
   for (const Table& table : document.tables) {
-    const Sheet sheet = lay_out(table, options.min_coverage);
+    const Sheet sheet = lay_out(table, options.min_coverage, true);
     out << "<section id=\"" << escape_bytes(table.name) << "\">\n";
-    if (!is_lone_table(document)) out << "<h2>" << escape(sheet.title) << "</h2>\n";
+    if (!is_lone_table(document)) out << "<h2>" << escape_markup(sheet.title) << "</h2>\n";
     write_sheet(out, sheet);
     out << "</section>\n";
   }

@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 #include <ostream>
+#include <utility>
 
 #include "report/formats.h"
 
@@ -25,10 +26,13 @@ void write_table(std::ostream& out, const Table& table) {
   for (const Column& column : table.columns) keys.push_back(dump(column.key));
   out << '[';
   for (const Row& row : table.rows) {
-    out << (&row == &table.rows.front() ? "\n" : ",\n") << "{\"run\":" << row.run;
+    out << (&row == &table.rows.front() ? "\n" : ",\n") << '{';
+    const char* comma = table.has_runs ? "," : "";
+    if (table.has_runs) out << "\"run\":" << row.run;
     for (std::size_t i = 0; i < keys.size(); ++i) {
       if (is_label(table.columns[i].shown)) continue;
-      out << ',' << keys[i] << ':' << dump(std::visit(ToJson{}, row.cells.at(i)));
+      out << std::exchange(comma, ",") << keys[i] << ':'
+          << dump(std::visit(ToJson{}, row.cells.at(i)));
     }
     out << '}';
   }

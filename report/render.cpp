@@ -16,6 +16,8 @@ void render(std::ostream& out, const Document& document, Format format, const Op
       return write_csv(out, document);
     case Format::kJson:
       return write_json(out, document);
+    case Format::kJunit:
+      return write_junit(out, document);
   }
 }
 

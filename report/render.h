@@ -8,7 +8,7 @@
 
 namespace nestprof::report {
 
-enum class Format { kText, kMarkdown, kHtml, kCsv, kJson };
+enum class Format { kText, kMarkdown, kHtml, kCsv, kJson, kJunit };
 
 struct Options {
   double min_coverage = 0;           // in percent; CSV and JSON hold every row regardless

@@ -9,6 +9,7 @@
 
 #include "report/cell.h"
 #include "report/join.h"
+#include "report/plots.h"
 #include "report/printable.h"
 
 namespace nestprof::report {
@@ -52,19 +53,21 @@ std::set<int> runs_of(const Table& table) {
 }
 
 bool is_numeric(const Table& table, std::size_t column) {
-  return table.columns[column].unit != Unit::kNone ||
-         std::ranges::any_of(table.rows, [&](const Row& row) {
+  const Unit unit = table.columns[column].unit;
+  if (unit == Unit::kInterval || unit == Unit::kTrend) return false;
+  return unit != Unit::kNone || std::ranges::any_of(table.rows, [&](const Row& row) {
            const Value& value = row.cells.at(column);
            return std::holds_alternative<double>(value) ||
                   std::holds_alternative<std::int64_t>(value);
          });
 }
 
-std::vector<Source> add_headings(const Table& table, const std::set<int>& runs, Sheet& sheet) {
+std::vector<Source> add_headings(const Table& table, const std::set<int>& runs, bool can_draw,
+                                 Sheet& sheet) {
   std::vector<Source> sources;
   for (std::size_t index = 0; index < table.columns.size(); ++index) {
     const Column& column = table.columns[index];
-    if (!is_read(column)) continue;
+    if (!is_read(column) || (column.unit == Unit::kInterval && !can_draw)) continue;
     const std::string& short_title = column.short_title.empty() ? column.title : column.short_title;
     Heading heading{
         .title = printable_line(column.title),
@@ -72,7 +75,8 @@ std::vector<Source> add_headings(const Table& table, const std::set<int>& runs, 
         .definition = printable_line(column.definition),
         .numeric = is_numeric(table, index),
         .optional = column.shown == Shown::kIfRoom || column.shown == Shown::kLabelIfRoom,
-        .prose = column.shown == Shown::kProse};
+        .prose = column.shown == Shown::kProse,
+        .unit = column.unit};
     if (!is_repeated(column)) {
       sheet.headings.push_back(std::move(heading));
       sources.push_back({.column = index});
@@ -89,6 +93,8 @@ std::vector<Source> add_headings(const Table& table, const std::set<int>& runs, 
 }
 
 std::string cell_of(const Table& table, const JoinedRow& joined, const Source& source) {
+  if (table.columns[source.column].unit == Unit::kTrend)
+    return sparkline(joined.rows.front()->trend);
   for (const Row* row : joined.rows) {
     const Value& value = row->cells.at(source.column);
     if (source.run.value_or(row->run) == row->run && is_known(value)) {
@@ -119,9 +125,9 @@ void note_hidden(const std::vector<JoinedRow>& joined_rows, double min_coverage,
                                     count == 1 ? "row" : "rows", min_coverage, share));
 }
 
-void lay_out_rows(const Table& table, double min_coverage, Sheet& sheet) {
+void lay_out_rows(const Table& table, double min_coverage, bool can_draw, Sheet& sheet) {
   const std::set<int> runs = runs_of(table);
-  const std::vector<Source> sources = add_headings(table, runs, sheet);
+  const std::vector<Source> sources = add_headings(table, runs, can_draw, sheet);
   // With no column to repeat, the runs follow one another, and each line names its own.
   const bool stacked = runs.size() > 1 && std::ranges::none_of(table.columns, is_repeated);
   if (stacked) sheet.headings.push_back({.title = "Run", .short_title = "Run"});
@@ -131,6 +137,7 @@ void lay_out_rows(const Table& table, double min_coverage, Sheet& sheet) {
   for (const JoinedRow& joined : joined_rows) {
     if (joined.hidden) continue;
     Line& line = sheet.lines.emplace_back();
+    line.row = joined.rows.front();
     if (table.layout == Layout::kTree) {
       line.depth = joined.depth;
       line.mark = joined.has_children ? "►" : "○";
@@ -162,12 +169,12 @@ void lay_out_record(const Table& table, Sheet& sheet) {
 
 }  // namespace
 
-Sheet lay_out(const Table& table, double min_coverage) {
+Sheet lay_out(const Table& table, double min_coverage, bool can_draw) {
   Sheet sheet{.title = printable_line(table.title), .layout = table.layout};
   if (table.layout == Layout::kRecord) {
     lay_out_record(table, sheet);
   } else {
-    lay_out_rows(table, min_coverage, sheet);
+    lay_out_rows(table, min_coverage, can_draw, sheet);
   }
   for (const std::string& note : table.notes) sheet.notes.push_back(printable_line(note));
   return sheet;

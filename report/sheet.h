@@ -17,6 +17,7 @@ struct Heading {
   bool numeric = false;
   bool optional = false;  // may be left out for lack of room
   bool prose = false;     // goes below its line in a terminal
+  Unit unit = Unit::kNone;
 };
 
 struct Line {
@@ -24,6 +25,7 @@ struct Line {
   std::string_view mark;           // goes directly before the first cell; empty outside a tree
   std::string definition;          // in a record, where a line stands for a column
   std::vector<std::string> cells;  // one for each heading; empty means unknown
+  const Row* row = nullptr;        // the first that it stands for; null in a record
 };
 
 struct Sheet {
@@ -34,6 +36,7 @@ struct Sheet {
   std::vector<std::string> notes;  // the first says what was hidden, if anything was
 };
 
-Sheet lay_out(const Table& table, double min_coverage);
+// Columns that exist only as drawings are left out, unless `can_draw`.
+Sheet lay_out(const Table& table, double min_coverage, bool can_draw = false);
 
 }  // namespace nestprof::report

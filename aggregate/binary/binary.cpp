@@ -262,6 +262,11 @@ const std::vector<std::string>* Binary::source_text(const std::string& file) {
   return source.usable() ? &source.lines : nullptr;
 }
 
+const SourceFile& Binary::source_file(const std::string& file) {
+  const FileName* known = impl_->debug.file_named(file);
+  return impl_->sources.look(known != nullptr ? *known : FileName{file});
+}
+
 Variables& Binary::variables() { return impl_->variables; }
 
 std::vector<std::string> Binary::problems() const {

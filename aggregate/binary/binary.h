@@ -13,6 +13,8 @@ namespace nestprof::binary {
 class Variables;
 struct FlowGraph;
 
+struct SourceFile;
+
 struct AddressRange {
   Address begin;
   Address end;  // one past the last byte
@@ -117,6 +119,9 @@ class Binary {
 
   // The lines of a source file, without their ends. Null unless it is the one that was compiled.
   const std::vector<std::string>* source_text(const std::string& file);
+
+  // The same with its loop statements, for a file that is no problem if it cannot be used.
+  const SourceFile& source_file(const std::string& file);
 
   Variables& variables();
 

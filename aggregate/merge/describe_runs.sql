@@ -10,6 +10,8 @@ UPDATE run SET
   (command, label, directory) = (
     SELECT command, label, nullif(directory, '') FROM run_launch WHERE run_id = run.id
     ORDER BY started_at LIMIT 1),
+  git_commit = (
+    SELECT iif(count(DISTINCT git_commit) = 1, max(git_commit), NULL) FROM part WHERE run_id = run.id),
   exit_code = (
     SELECT iif(count(exit_code) = count(*), max(exit_code), NULL)
     FROM run_launch WHERE run_id = run.id),

@@ -10,6 +10,10 @@ namespace {
 
 namespace part = db::part;
 
+constexpr const char* kEventLines =
+#include "event_lines.sql.inc"
+    ;
+
 struct Count {
   std::int64_t samples = 0;
   Duration time{};
@@ -68,6 +72,7 @@ class Importer {
       }
       insert.run(id_, module.id, problem);
       modules[recorded.id] = &module;
+      if (module.binary && module.category == db::Category::kExe) users_modules_.push_back(&module);
     }
     for (const part::Frame& frame : rows_.frames) {
       const Module*& module = modules[frame.module_id];
@@ -166,6 +171,16 @@ class Importer {
       write(database_, code_, accounts);
   }
 
+  void describe_sources() const {
+    db::Statement select = database_.query(kEventLines, id_);
+    std::string path;
+    for (int line = 0; select.next(path, line);) {
+      for (const Module* module : users_modules_) code_.sources.keep_context(*module, path, line);
+    }
+    database_.run("UPDATE part SET git_commit = ? WHERE id = ?",
+                  code_.checkouts.commit_of(id_, users_modules_), id_);
+  }
+
  private:
   template <typename Record>
   void copy(std::string_view sql, const std::vector<Record>& records) const {
@@ -181,6 +196,7 @@ class Importer {
   db::PartId id_;
   const part::Rows& rows_;
   Stacks stacks_;
+  std::vector<const Module*> users_modules_;  // those that could be opened
   std::unordered_map<part::ThreadId, ThreadSamples> samples_;
   std::map<part::ProcessId, db::ProcessId> processes_;
   std::map<part::ThreadId, db::ThreadId> threads_;
@@ -198,6 +214,7 @@ void import_part(const db::Database& database, Code& code, db::PartId part,
   importer.write_threads();
   importer.write_gpus();
   importer.write_accounts();
+  importer.describe_sources();
 }
 
 }  // namespace nestprof::aggregate

@@ -54,6 +54,11 @@ db::ScopeId Locations::innermost_scope(Location& location) {
   if (location.detail == Detail::kLoop || !module.binary) return location.scope;
   if (const binary::Function* code = module.binary->function_at(location.address)) {
     location.scope = scopes_.innermost(module, *code, location.address);
+    if (module.category == db::Category::kExe) {
+      for (const binary::SourceFrame& frame : module.binary->source_frames(location.address)) {
+        sources_.keep_nest(module, frame);
+      }
+    }
   }
   location.detail = Detail::kLoop;
   update_.run(location.scope, location.detail, std::nullopt, 0, location.id);

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "aggregate/binary/source/source_files.h"
+#include "db/profile/excerpt.h"
+
 namespace nestprof::aggregate {
 
 std::optional<db::FileId> Sources::file(const std::string& path) {
@@ -31,6 +34,7 @@ db::SourceLoopId Sources::source_loop(const Module& module, const binary::Loop& 
       "WHERE module_id = ? AND file_id IS ? AND line IS ? AND address IS ? AND function = ?",
       module.id, file_id, line, address, name);
   if (known) return *known;
+  keep_nest(module, {name, source.file, source.line});
   database_.run(
       "INSERT INTO source_loop (module_id, file_id, line, address, function, line_exact) "
       "VALUES (?, ?, ?, ?, ?, ?)",
@@ -41,6 +45,28 @@ db::SourceLoopId Sources::source_loop(const Module& module, const binary::Loop& 
 void Sources::keep_text(const Module& module, const binary::Loop& loop) {
   keep_lines(module, loop.file, loop.line_first, loop.line_last);
   keep_lines(module, loop.source.file, loop.source.line, loop.source.line);
+}
+
+void Sources::keep_nest(const Module& module, const binary::SourceFrame& place) {
+  if (place.file.empty() || place.line < 1) return;
+  const binary::SourceFile& source = module.binary->source_file(place.file);
+  if (!source.usable()) return;
+  const std::vector<const binary::Statement*> around = source.loops_around(place.line);
+  if (around.empty()) return keep_lines(module, place.file, place.line, place.line);
+  const binary::Statement& outermost = *around.back();
+  if (!kept_nests_.insert(&outermost).second) return;
+  keep_lines(module, place.file, outermost.first, outermost.last);
+  db::Statement insert =
+      database_.prepare("INSERT OR IGNORE INTO source_statement VALUES (?, ?, ?, ?, ?)");
+  for (const binary::Statement& loop : source.loops) {
+    if (!outermost.encloses(loop.line)) continue;
+    insert.run(module.id, file(place.file), loop.line, loop.last, place.function);
+  }
+}
+
+void Sources::keep_context(const Module& module, const std::string& path, int line) {
+  if (!module.binary->source_file(path).usable()) return;
+  keep_lines(module, path, line, line + db::kContextLines);
 }
 
 void Sources::keep_lines(const Module& module, const std::string& path, int first, int last) {

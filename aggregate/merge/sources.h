@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 
@@ -8,7 +9,7 @@
 
 namespace nestprof::aggregate {
 
-// The tables `source_file`, `source_loop` and `source_line`.
+// The tables `source_file`, `source_loop`, `source_statement` and `source_line`.
 class Sources {
  public:
   explicit Sources(const db::Database& database) : database_(database) {}
@@ -23,11 +24,19 @@ class Sources {
   // Copies a loop's lines into the profile, if its source is the one that was compiled.
   void keep_text(const Module& module, const binary::Loop& loop);
 
+  // The text by which another build's loops and functions are recognised: this line, and the
+  // outermost loop statement around it with all those inside.
+  void keep_nest(const Module& module, const binary::SourceFrame& place);
+
+  // The same for a directive or a launch, which is known by what follows it.
+  void keep_context(const Module& module, const std::string& path, int line);
+
  private:
   void keep_lines(const Module& module, const std::string& path, int first, int last);
 
   const db::Database& database_;
   std::unordered_map<std::string, db::FileId> files_;
+  std::set<const void*> kept_nests_;
 };
 
 }  // namespace nestprof::aggregate

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "aggregate/merge/categories.h"
+#include "aggregate/merge/checkouts.h"
 #include "aggregate/merge/contexts.h"
 #include "aggregate/merge/locations.h"
 #include "aggregate/merge/nests.h"
@@ -19,7 +20,8 @@ struct Code {
         scopes(database, sources),
         locations(database, scopes, sources),
         nests(database, sources),
-        contexts(database) {}
+        contexts(database),
+        checkouts(database) {}
 
   Modules modules;
   Sources sources;
@@ -27,6 +29,7 @@ struct Code {
   Locations locations;
   Nests nests;
   Contexts contexts;
+  Checkouts checkouts;
 };
 
 // Turns the frames of one part into the profile's contexts.

@@ -11,13 +11,14 @@ namespace {
 
 std::vector<Run> load_runs(const db::Database& database) {
   db::Statement select = database.query(
-      "SELECT id, number, command, label, directory, "
+      "SELECT id, number, command, label, git_commit, directory, "
       "strftime('%Y-%m-%dT%H:%M:%SZ', started_at / 1000000000, 'unixepoch'), elapsed, exit_code, "
       "incomplete, (SELECT max(rate) FROM part WHERE run_id = run.id), "
       "(SELECT sum(collector_time) FROM part WHERE run_id = run.id) FROM run ORDER BY number");
   std::vector<Run> runs;
-  for (Run r; select.next(r.id, r.number, r.command, r.label, r.directory, r.started_at, r.elapsed,
-                          r.exit_code, r.incomplete, r.rate, r.collector_time);) {
+  for (Run r;
+       select.next(r.id, r.number, r.command, r.label, r.git_commit, r.directory, r.started_at,
+                   r.elapsed, r.exit_code, r.incomplete, r.rate, r.collector_time);) {
     runs.push_back(r);
   }
   return runs;

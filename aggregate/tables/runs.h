@@ -42,6 +42,7 @@ struct Run {
   int number = 0;
   std::string command;
   std::string label;
+  std::string git_commit;
   std::string directory;
   std::string started_at;
   std::optional<Duration> elapsed;

@@ -54,10 +54,11 @@ const Topic& omp_topic();
 const Topic& mpi_topic();
 const Topic& calls_topic();
 const Topic& counters_topic();
+const Topic& scaling_topic();
 
 inline auto topics() {
   return std::array{&omp_topic(),  &mpi_topic(),      &gpu_use_topic(), &cuda_topic(),
-                    &data_topic(), &counters_topic(), &calls_topic()};
+                    &data_topic(), &counters_topic(), &calls_topic(),   &scaling_topic()};
 }
 
 }  // namespace nestprof::aggregate

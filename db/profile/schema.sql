@@ -7,7 +7,7 @@ CREATE TABLE run (
   key TEXT NOT NULL UNIQUE,
   -- The rest is derived from the run's parts after each merge.
   number INTEGER, started_at INTEGER, command TEXT, label TEXT, directory TEXT, elapsed INTEGER,
-  exit_code INTEGER,
+  exit_code INTEGER, git_commit TEXT,
   incomplete TEXT  -- why; NULL if the run is complete
 );
 CREATE TABLE part (
@@ -18,7 +18,8 @@ CREATE TABLE part (
   problem TEXT,      -- why it could not be read when last tried
   finished INTEGER NOT NULL DEFAULT 0,
   host TEXT, step TEXT, architecture TEXT, kernel TEXT, cpu_model TEXT, cpu_flags TEXT,
-  cpu_count INTEGER, rate INTEGER, started_at INTEGER, updated_at INTEGER, collector_time INTEGER
+  cpu_count INTEGER, rate INTEGER, started_at INTEGER, updated_at INTEGER, collector_time INTEGER,
+  git_commit TEXT  -- of the sources of its busiest program
 );
 CREATE INDEX part_by_name ON part (run_id, name);
 CREATE TABLE launch (
@@ -99,6 +100,13 @@ CREATE TABLE source_line (
   module_id INTEGER NOT NULL REFERENCES module,
   file_id INTEGER NOT NULL REFERENCES source_file,
   line INTEGER, text TEXT,
+  PRIMARY KEY (module_id, file_id, line)
+) WITHOUT ROWID;
+-- A loop as it is written, whether or not the compiler kept it.
+CREATE TABLE source_statement (
+  module_id INTEGER NOT NULL REFERENCES module,
+  file_id INTEGER NOT NULL REFERENCES source_file,
+  line INTEGER, line_last INTEGER, function TEXT,
   PRIMARY KEY (module_id, file_id, line)
 ) WITHOUT ROWID;
 CREATE TABLE source_loop (

@@ -105,7 +105,7 @@ SELECT run.number AS run, command, label, exit_code, incomplete IS NULL AS compl
        count(t.id) AS threads,
        (SELECT sum(collector_time) / 1e9 FROM part WHERE run_id = run.id) AS collector_time,
        strftime('%Y-%m-%dT%H:%M:%SZ', run.started_at / 1000000000, 'unixepoch') AS started_at,
-       directory,
+       directory, run.git_commit,
        (SELECT max(busy_time) FROM gpus WHERE gpus.run = run.number) AS gpu_busy_time,
        (SELECT max(wait_time) / 1e9 FROM cuda_process JOIN _process_run AS p USING (process_id)
         WHERE tracing AND p.run = run.number) AS gpu_wait_time,

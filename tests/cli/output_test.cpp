@@ -26,17 +26,17 @@ TEST(Output, NeverOverwritesItsInputUnderAnyName) {
   fs::create_symlink(input, scratch / "soft.md");
   fs::create_hard_link(input, scratch / "hard.md");
   for (const char* name : {"./job.db", "soft.md", "hard.md"}) {
-    EXPECT_THAT([&] { return Output({.file = scratch / name}, input); },
+    EXPECT_THAT([&] { return Output({.file = scratch / name}, {input}); },
                 ThrowsMessage<Error>(HasSubstr("would overwrite")));
   }
-  EXPECT_THAT([&] { return Output({.file = scratch / "./unmerged"}, scratch / "unmerged"); },
+  EXPECT_THAT([&] { return Output({.file = scratch / "./unmerged"}, {scratch / "unmerged"}); },
               ThrowsMessage<Error>(HasSubstr("would overwrite")));
 }
 
 TEST(Output, OnlyTextHidesSmallRowsByDefault) {
   const test::Scratch scratch;
-  Output({.file = scratch / "a.txt"}, "job.db").write(loops());
-  Output({.file = scratch / "a.md"}, "job.db").write(loops());
+  Output({.file = scratch / "a.txt"}, {"job.db"}).write(loops());
+  Output({.file = scratch / "a.md"}, {"job.db"}).write(loops());
   EXPECT_THAT(test::read_file(scratch / "a.txt"), Not(HasSubstr("setup")));
   EXPECT_THAT(test::read_file(scratch / "a.md"), HasSubstr("| ○setup |"));
 }
@@ -44,12 +44,12 @@ TEST(Output, OnlyTextHidesSmallRowsByDefault) {
 TEST(Output, NoticesOfDataFormatsGoToStandardError) {
   const test::Scratch scratch;
   testing::internal::CaptureStderr();
-  Output({.file = scratch / "a.csv"}, "job.db").write(loops());
+  Output({.file = scratch / "a.csv"}, {"job.db"}).write(loops());
   EXPECT_EQ(testing::internal::GetCapturedStderr(), "nestprof: A notice.\n");
 }
 
 TEST(Output, AFullDiskIsAnError) {
-  EXPECT_THAT([] { Output({.file = "/dev/full"}, "job.db").write(loops()); },
+  EXPECT_THAT([] { Output({.file = "/dev/full"}, {"job.db"}).write(loops()); },
               ThrowsMessage<Error>(HasSubstr("No space left")));
 }
 
@@ -59,7 +59,7 @@ TEST(OutputDeathTest, AFileThatWasCutShortIsRemoved) {
     const rlimit limit{.rlim_cur = 16, .rlim_max = 16};
     setrlimit(RLIMIT_FSIZE, &limit);
     try {
-      Output({.file = scratch / "a.md"}, "job.db").write(loops());
+      Output({.file = scratch / "a.md"}, {"job.db"}).write(loops());
     } catch (const Error&) {
       _exit(2);
     }
@@ -74,7 +74,7 @@ TEST(OutputDeathTest, AReaderThatHasLeftIsNoError) {
     if (pipe(ends.data()) != 0) _exit(1);
     dup2(ends[1], STDOUT_FILENO);
     close(ends[0]);
-    Output({}, "job.db").write(loops());
+    Output({}, {"job.db"}).write(loops());
     _exit(0);
   };
   EXPECT_EXIT(write_to_a_closed_pipe(), testing::ExitedWithCode(0), "^$");

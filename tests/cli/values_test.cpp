@@ -11,14 +11,14 @@ using report::Format;
 using testing::ElementsAre;
 
 TEST(Values, RanksAreListsOfRanges) {
-  EXPECT_THAT(parse_ranks("7, 0,2-4,3"), ElementsAre(0, 2, 3, 4, 7));
-  EXPECT_THAT(parse_ranks("2147483647"), ElementsAre(2147483647));
+  EXPECT_THAT(parse_list("--rank", "rank", "7, 0,2-4,3"), ElementsAre(0, 2, 3, 4, 7));
+  EXPECT_THAT(parse_list("--rank", "rank", "2147483647"), ElementsAre(2147483647));
 }
 
 TEST(Values, RanksThatMakeNoSenseAreRefused) {
   for (const char* list :
        {"", "1,", "-1", "5-2", "1-", "1-2-3", "a", "0-2000000000", "99999999999"}) {
-    EXPECT_THROW(parse_ranks(list), Error) << list;
+    EXPECT_THROW(parse_list("--rank", "rank", list), Error) << list;
   }
 }
 

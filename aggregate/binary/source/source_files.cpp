@@ -80,6 +80,7 @@ SourceFile SourceFiles::read(const FileName& name) const {
   }
   SourceFile file{SourceFile::State::usable, split_lines(text.view())};
   file.loops = scan_source(name.path, file.lines);
+  file.path = path;
   return file;
 }
 

@@ -15,6 +15,7 @@ struct SourceFile {
   State state = State::missing;
   std::vector<std::string> lines;  // none unless usable
   std::vector<Statement> loops;
+  std::filesystem::path path;  // where it was read from
 
   bool usable() const { return state == State::usable; }
   std::vector<const Statement*> loops_around(int line) const;  // innermost first

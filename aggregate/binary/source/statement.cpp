@@ -26,13 +26,24 @@ std::vector<Statement> merge_collapsed(const std::vector<Statement>& loops) {
   return merged;
 }
 
+bool has_extension(const std::string& path, std::initializer_list<std::string_view> extensions) {
+  return is_one_of(lower_case(std::filesystem::path(path).extension().string()), extensions);
+}
+
+bool is_fixed_form(const std::string& path) {
+  return has_extension(path, {".f", ".for", ".ftn", ".f77", ".fpp"});
+}
+
 }  // namespace
 
+bool is_fortran_file(const std::string& path) {
+  return is_fixed_form(path) ||
+         has_extension(path, {".f90", ".f95", ".f03", ".f08", ".f18", ".cuf", ".fypp"});
+}
+
 std::vector<Statement> scan_source(const std::string& path, const std::vector<std::string>& lines) {
-  const std::string extension = lower_case(std::filesystem::path(path).extension().string());
-  const bool fixed = is_one_of(extension, {".f", ".for", ".ftn", ".f77", ".fpp"});
-  const bool free = is_one_of(extension, {".f90", ".f95", ".f03", ".f08", ".f18", ".cuf", ".fypp"});
-  return merge_collapsed(fixed || free ? scan_fortran(lines, fixed) : scan_c(lines));
+  return merge_collapsed(is_fortran_file(path) ? scan_fortran(lines, is_fixed_form(path))
+                                               : scan_c(lines));
 }
 
 void Directives::add(int line, const std::string& lower_case_text) {

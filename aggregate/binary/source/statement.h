@@ -28,6 +28,8 @@ struct Statement {
 std::vector<Statement> scan_c(const std::vector<std::string>& lines);  // and C++
 std::vector<Statement> scan_fortran(const std::vector<std::string>& lines, bool fixed_form);
 
+bool is_fortran_file(const std::string& path);
+
 // By the file's name. Loops that OpenMP collapses are returned as one.
 std::vector<Statement> scan_source(const std::string& path, const std::vector<std::string>& lines);
 

@@ -1,0 +1,139 @@
+#include "aggregate/compare/build.h"
+
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/erase.hpp>
+
+#include "aggregate/binary/names.h"
+#include "aggregate/compare/events.h"
+#include "aggregate/compare/lanes.h"
+#include "aggregate/compare/sampled.h"
+
+namespace nestprof::aggregate::compare {
+namespace {
+
+// The user's own programs and libraries in these runs, as a list of ids for SQL.
+std::string users_modules(const db::Profile& profile, const Runs& runs) {
+  db::Statement select = profile.database().prepare(
+      "SELECT DISTINCT module.id FROM part JOIN part_module ON part_id = part.id "
+      "JOIN module ON module.id = module_id WHERE run_id = ? AND category_id = ?");
+  std::set<std::int64_t> ids;
+  for (const Measured* measured : runs) {
+    select.with(measured->run.id, db::Category::kExe);
+    for (std::int64_t id = 0; select.next(id);) ids.insert(id);
+  }
+  return fmt::format("{}", fmt::join(ids, ","));
+}
+
+// A part of a run has no elapsed time.
+double run_time(const db::Profile& profile, const Run& run) {
+  if (!run.narrowed && run.under.empty()) return seconds(run.elapsed.value_or(Duration::zero()));
+  return seconds(busiest_time(profile, run));
+}
+
+void add_rank_work(const Measured& measured, Build& build) {
+  std::map<std::pair<int, std::string>, double> by_rank;
+  for (std::size_t index = 0; index < measured.run.threads.size(); ++index) {
+    const Thread& thread = measured.run.threads[index];
+    double& work = by_rank[{thread.rank.value_or(-1), thread.host}];
+    for (const auto& [category, time] : measured.thread_categories[index].ranked()) {
+      if (!may_be_waiting(category) && category != db::Category::kSystem) work += seconds(time);
+    }
+  }
+  for (const auto& [place, work] : by_rank) {
+    build.rank_work.push_back({place.first, place.second, work});
+  }
+}
+
+}  // namespace
+
+std::string Item::label() const {
+  if (kind == Kind::kRun) return "whole run";
+  if (kind == Kind::kFunction) return is_indirect ? "library" : "function";
+  const std::string what = kind == Kind::kLoop     ? "loop" + (name.empty() ? "" : " " + name)
+                           : kind == Kind::kKernel ? "kernel " + name
+                                                   : name;
+  return line && kind != Kind::kKernel ? fmt::format("{} {}:{}", what, file_name(), *line) : what;
+}
+
+std::string plain_name(std::string function) {
+  function.resize(function.size() - binary::clone_suffix(function).size());
+  boost::erase_all(function, "(anonymous namespace)::");
+  return function;
+}
+
+void Inlining::add(const db::Profile& profile) {
+  db::Statement select = profile.database().query(
+      "SELECT DISTINCT kind = 'inlined', coalesce(nest.name, scope.name) FROM nest "
+      "JOIN scope ON scope.id = nest.function_id JOIN module ON module.id = module_id "
+      "WHERE kind != 'loop' AND category_id = ?",
+      db::Category::kExe);
+  bool is_inlined = false;
+  for (std::string name; select.next(is_inlined, name);) {
+    (is_inlined ? inlined_ : called_).insert(plain_name(name));
+  }
+}
+
+std::string build_key(const db::Profile& profile, const Run& run) {
+  // Not the system's tools, which a script may or may not get to call.
+  db::Statement select = profile.database().query(
+      "SELECT DISTINCT identity FROM part JOIN part_module ON part_id = part.id "
+      "JOIN module ON module.id = module_id WHERE run_id = ?1 AND category_id = ?2 "
+      "AND path NOT LIKE '/usr/bin/%' AND path NOT LIKE '/bin/%' "
+      "UNION SELECT count(DISTINCT rank) || ' ranks, ' || coalesce(max(number) + 1, 1) || ' "
+      "threads' "
+      "FROM part JOIN process ON part_id = part.id JOIN thread ON process_id = process.id "
+      "LEFT JOIN omp_thread ON thread_id = thread.id WHERE run_id = ?1 ORDER BY 1",
+      run.id, db::Category::kExe);
+  std::string key;
+  for (std::string part; select.next(part);) key += part + '\n';
+  return key;
+}
+
+std::string fault_of(const Run& run, int normal_exit) {
+  if (!run.incomplete.empty()) return "is incomplete: " + run.incomplete;
+  if (run.exit_code != normal_exit) {
+    return fmt::format("failed with status {}", run.exit_code.value_or(0));
+  }
+  return run.workload.samples() == 0 ? "has no samples" : "";
+}
+
+Build read_build(const Analysis& analysis, const Runs& runs, const Inlining& inlining) {
+  const db::Profile& profile = analysis.profile;
+  const Run& last = runs.back()->run;
+  Build build{.file = profile.path(),
+              .label = last.label,
+              .git_commit = last.git_commit,
+              .first_start = runs.front()->run.started_at,
+              .last_start = last.started_at,
+              .exit_code = last.exit_code.value_or(0),
+              .workers = workers_of(profile, last),
+              .items = {Item{}},
+              .setting = read_setting(analysis, runs)};
+  Series steps;
+  Series profiled;
+  Series unsampled;
+  for (const Measured* measured : runs) {
+    const Run& run = measured->run;
+    const Workload& workload = run.workload;
+    build.runs.insert(run.number);
+    build.items[0].time.push_back(run_time(profile, run));
+    steps.push_back(seconds(workload.sampled_time()) / static_cast<double>(workload.samples()));
+    profiled.push_back(seconds(busiest_time(profile, run)));
+    unsampled.push_back(workload.coverage(measured->of(db::ScopeId::kUnsampled).own));
+    add_rank_work(*measured, build);
+  }
+  build.items[0].is_indirect = last.narrowed || !last.under.empty();
+  build.step = mean(steps);
+  build.profiled_time = mean(profiled);
+  build.unsampled_share = mean(unsampled);
+
+  const std::string modules = users_modules(profile, runs);
+  const SourceText text(profile.database(), modules);
+  add_sampled_items(analysis, runs, {modules, text, inlining}, build.items);
+  // Events are not narrowed to a function.
+  if (last.under.empty()) add_event_items(analysis, runs, text, build.items);
+  return build;
+}
+
+}  // namespace nestprof::aggregate::compare

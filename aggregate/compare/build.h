@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+
+#include "aggregate/compare/item.h"
+#include "aggregate/compare/setting.h"
+#include "aggregate/tables/measure.h"
+
+namespace nestprof::aggregate::compare {
+
+using Runs = std::vector<const Measured*>;
+
+// Repeated runs of one build, reduced to what is compared. It outlives its profile.
+struct Build {
+  std::string file;
+  std::string label;
+  std::string git_commit;
+  std::set<int> runs;
+  std::string first_start;  // in UTC, so that texts are in the order of time
+  std::string last_start;
+  int exit_code = 0;
+  int workers = 0;
+  double step = 0;             // the seconds that a sample stands for
+  double profiled_time = 0;    // the mean over runs
+  double unsampled_share = 0;  // in percent
+  std::vector<Item> items;     // the first is the run
+  Setting setting;
+
+  struct RankWork {
+    int rank = 0;  // -1 without a launcher
+    std::string host;
+    double seconds = 0;
+  };
+  std::vector<RankWork> rank_work;  // of each run
+};
+
+// Functions that are inlined in some place and called in another. A loop counts their time either
+// way, or inlining would look like a slowdown.
+class Inlining {
+ public:
+  void add(const db::Profile& profile);
+
+  bool is_called(const std::string& function) const { return called_.contains(function); }
+  bool is_mixed(const std::string& function) const {
+    return is_called(function) && inlined_.contains(function);
+  }
+
+ private:
+  std::set<std::string> called_;
+  std::set<std::string> inlined_;
+};
+
+// Without the suffix of a clone, and the parts in which compilers differ.
+std::string plain_name(std::string function);
+
+// Equal for runs of the same programs with the same numbers of ranks and OpenMP threads.
+std::string build_key(const db::Profile& profile, const Run& run);
+
+// Why a run's times mean nothing, or empty. `normal_exit` is the status that the program should end
+// with.
+std::string fault_of(const Run& run, int normal_exit = 0);
+
+Build read_build(const Analysis& analysis, const Runs& runs, const Inlining& inlining);
+
+}  // namespace nestprof::aggregate::compare

@@ -1,0 +1,148 @@
+#include "aggregate/compare/excerpt.h"
+
+#include <fmt/core.h>
+
+#include <boost/container_hash/hash.hpp>
+
+#include "aggregate/binary/source/c_tokens.h"
+#include "aggregate/binary/source/statement.h"
+#include "aggregate/binary/text.h"
+
+namespace nestprof::aggregate::compare {
+namespace {
+
+using Hashes = std::vector<std::size_t>;
+
+std::size_t hash(const binary::Token& token) { return std::hash<std::string>{}(token.text); }
+
+Hashes features_of(const std::vector<binary::Token>& tokens) {
+  Hashes features;
+  std::size_t pair = 0;
+  for (const binary::Token& token : tokens) {
+    if (binary::is_word_character(token.text.front())) features.push_back(hash(token));
+    boost::hash_combine(pair, hash(token));
+    features.push_back(pair);
+    pair = hash(token);
+  }
+  std::ranges::sort(features);
+  return features;
+}
+
+double shared_count(const Hashes& a, const Hashes& b) {
+  Hashes shared;
+  std::ranges::set_intersection(a, b, std::back_inserter(shared));
+  return static_cast<double>(shared.size());
+}
+
+double dice(const Hashes& a, const Hashes& b) {
+  return 2 * shared_count(a, b) /
+         static_cast<double>(std::max<std::size_t>(1, a.size() + b.size()));
+}
+
+bool is_name(const std::string& word) {
+  return std::isalpha(static_cast<unsigned char>(word.front())) != 0 &&
+         !binary::is_one_of(word, {"for", "do", "while", "end", "enddo", "endif", "if", "then",
+                                   "else", "int", "long", "float", "double", "const", "auto"});
+}
+
+// So that C's tokenizer can read it. Directives stay.
+std::string without_fortran_comment(const std::string& line) {
+  const std::string_view text = binary::trimmed(line);
+  return text.starts_with("!$") ? std::string(text.substr(2)) : line.substr(0, line.find('!'));
+}
+
+std::vector<std::string> lines_of(const SourceText::File& file, int first, int last) {
+  std::vector<std::string> lines;
+  for (auto line = file.lines.lower_bound(first); line != file.lines.end() && line->first <= last;
+       ++line) {
+    lines.push_back(line->second);
+  }
+  return lines;
+}
+
+}  // namespace
+
+Excerpt::Excerpt(const std::vector<std::string>& whole, const std::vector<std::string>& own)
+    : own_(features_of(binary::tokenize_c(own))) {
+  const std::vector<binary::Token> tokens = binary::tokenize_c(whole);
+  whole_ = features_of(tokens);
+  Hashes in_head;
+  for (const binary::Token& token : tokens) {
+    boost::hash_combine(digest_, hash(token));
+    if (token.line == 1) {
+      boost::hash_combine(head_, hash(token));
+      in_head.push_back(hash(token));
+    } else if (is_name(token.text) && std::ranges::count(in_head, hash(token)) == 0) {
+      names_.push_back(hash(token));
+    }
+  }
+  std::ranges::sort(names_);
+}
+
+double Excerpt::likeness(const Excerpt& other) const {
+  return (2 * dice(whole_, other.whole_) + dice(own_, other.own_)) / 3;
+}
+
+bool Excerpt::has_head_and_a_name_of(const Excerpt& other) const {
+  return head_ == other.head_ && shared_count(names_, other.names_) > 0;
+}
+
+SourceText::SourceText(const db::Database& database, const std::string& modules) {
+  db::Statement lines = database.query(
+      fmt::format("SELECT path, line, text FROM source_line "
+                  "JOIN source_file ON source_file.id = file_id WHERE module_id IN ({})",
+                  modules));
+  std::string path;
+  int line = 0;
+  for (std::string text; lines.next(path, line, text);) {
+    files_[path].lines[line] =
+        binary::lower_case(binary::is_fortran_file(path) ? without_fortran_comment(text) : text);
+  }
+  db::Statement loops = database.query(
+      fmt::format("SELECT source_file.path, line, line_last, function, identity "
+                  "FROM source_statement JOIN source_file ON source_file.id = file_id "
+                  "JOIN module ON module.id = module_id WHERE module_id IN ({})",
+                  modules));
+  for (Loop loop; loops.next(path, line, loop.last, loop.function, loop.binary);) {
+    files_[path].loops[line] = loop;
+  }
+}
+
+std::optional<int> SourceText::loop_around(const std::string& path, int line, int before) const {
+  const auto file = files_.find(path);
+  if (file == files_.end()) return std::nullopt;
+  const std::map<int, Loop>& loops = file->second.loops;
+  for (auto loop = std::reverse_iterator(loops.lower_bound(before)); loop != loops.rend(); ++loop) {
+    if (loop->second.last >= line) return loop->first;
+  }
+  return std::nullopt;
+}
+
+Excerpt SourceText::of_loop(const std::string& path, int line) const {
+  const auto file = files_.find(path);
+  if (file == files_.end()) return {};
+  const std::map<int, Loop>& loops = file->second.loops;
+  const auto loop = loops.find(line);
+  if (loop == loops.end()) return of_lines(path, line, line);
+  const int last = loop->second.last;
+  std::vector<std::string> own;
+  int next = line;
+  const auto take_up_to = [&](int end) {
+    std::ranges::move(lines_of(file->second, next, end), std::back_inserter(own));
+  };
+  for (auto inner = std::next(loop); inner != loops.end() && inner->first <= last; ++inner) {
+    take_up_to(inner->first - 1);
+    next = std::max(next, inner->second.last + 1);
+  }
+  take_up_to(last);
+  return {lines_of(file->second, line, last), own};
+}
+
+Excerpt SourceText::of_lines(const std::string& path, int first, int last) const {
+  const auto file = files_.find(path);
+  if (file == files_.end()) return {};
+  const std::vector<std::string> lines = lines_of(file->second, first, last);
+  return {lines, lines};
+}
+
+}  // namespace nestprof::aggregate::compare

@@ -1,0 +1,252 @@
+#include "aggregate/compare/judge.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "aggregate/compare/events.h"
+
+namespace nestprof::aggregate::compare {
+namespace {
+
+// Of a second opinion on a row that has passed the strict test already.
+constexpr double kWitnessRisk = 0.05;
+// Fewer samples than this may be missing from the other build by chance.
+constexpr double kTellingSamples = 8;
+
+double all_bytes(const Build& build) {
+  const auto all = std::ranges::find(build.items, kAllTransfers, &Item::name);
+  return all == build.items.end() ? 0 : mean(all->bytes);
+}
+
+class Judge {
+ public:
+  Judge(const Build& base, const Build& now, const Matches& matches, const Limits& limits)
+      : base_(base), now_(now), limits_(limits) {
+    std::vector<std::size_t> row_of_now(now.items.size());
+    for (std::size_t index = 0; index < base.items.size(); ++index) {
+      const std::optional<std::size_t> partner = matches.of_base[index];
+      if (partner) row_of_now[*partner] = index;
+      add_row(&base.items[index], partner ? &now.items[*partner] : nullptr);
+    }
+    for (std::size_t index = 0; index < now.items.size(); ++index) {
+      if (matches.of_now[index]) continue;
+      row_of_now[index] = rows_.size();
+      add_row(nullptr, &now.items[index]);
+    }
+    parents_.resize(rows_.size());
+    children_.resize(rows_.size());
+    const auto link = [&](std::size_t child, std::size_t parent) {
+      parents_[child].insert(parent);
+      children_[parent].insert(child);
+    };
+    for (std::size_t index = 0; index < base.items.size(); ++index) {
+      for (const std::size_t parent : base.items[index].parents) link(index, parent);
+    }
+    for (std::size_t index = 0; index < now.items.size(); ++index) {
+      for (const std::size_t parent : now.items[index].parents) {
+        link(row_of_now[index], row_of_now[parent]);
+      }
+    }
+  }
+
+  Judgement run() {
+    std::vector<Sides> timed;
+    int tested = 0;
+    for (const Change& row : rows_) {
+      if (!row.matters || row.base == nullptr || row.now == nullptr) continue;
+      ++tested;
+      if (row.item().kind != Kind::kData) timed.push_back(row.sides);
+    }
+    noise_ = Noise(timed);
+    row_risk_ = limits_.risk / std::max(1, tested);
+    for (std::size_t index = 0; index < rows_.size(); ++index) decide(index);
+    std::erase_if(rows_, [](const Change& row) {
+      return row.item().is_sampled() && mean(row.sides.base) + mean(row.sides.now) == 0;
+    });
+    return {std::move(rows_), row_risk_};
+  }
+
+ private:
+  void add_row(const Item* base, const Item* now) {
+    const double weight = std::max(weight_in(base_, base), weight_in(now_, now));
+    Change row{base, now, sides_of(base_, base, now_, now), weight};
+    row.matters = weight >= limits_.min_coverage || row.item().kind == Kind::kRun;
+    rows_.push_back(std::move(row));
+  }
+
+  void decide_unmatched(Change& row) const {
+    const Build& build = row.now != nullptr ? now_ : base_;
+    const Build& other = row.now != nullptr ? base_ : now_;
+    const double expected =
+        mean(row.item().time) * static_cast<double>(std::min(build.runs.size(), other.runs.size()));
+    if (row.item().is_sampled() && expected < kTellingSamples * std::max(build.step, other.step)) {
+      row.note = "too few samples to tell whether the other build has it";
+    } else {
+      row.verdict = row.now != nullptr ? Verdict::kAdded : Verdict::kRemoved;
+    }
+  }
+
+  void decide(std::size_t index) {
+    Change& row = rows_[index];
+    if (row.base == nullptr || row.now == nullptr) return decide_unmatched(row);
+    const bool is_exact = row.base->is_exact && row.now->is_exact;
+    const Estimate& estimate = row.estimate.emplace(row.sides, is_exact ? Noise::none() : noise_);
+    const double low = estimate.low(row_risk_);
+    const double high = estimate.high(row_risk_);
+    if (low > 0 && estimate.change() > limits_.threshold) {
+      row.verdict = Verdict::kSlower;
+    } else if (high < 0 && estimate.change() < -limits_.threshold) {
+      row.verdict = Verdict::kFaster;
+    } else {
+      const bool is_close = low >= -limits_.threshold && high <= limits_.threshold;
+      row.verdict = is_close ? Verdict::kSame : Verdict::kUnsure;
+      return;
+    }
+    if (row.item().kind != Kind::kRun) cross_examine(index);
+    if (row.verdict == Verdict::kFaster && now_.exit_code != 0) {
+      row.verdict = Verdict::kUnsure;
+      row.note = "the program ended with an error";
+    }
+  }
+
+  // Whether a larger whole changed the same way, by at least half as much.
+  bool bears_out(const Sides& whole, const Change& row, const Noise& noise) const {
+    const Estimate estimate(whole, noise);
+    const double loss = row.sides.loss();
+    return whole.loss() / loss >= 0.5 &&
+           (loss > 0 ? estimate.low(kWitnessRisk) > 0 : estimate.high(kWitnessRisk) < 0);
+  }
+
+  // The same, or by enough to pass the threshold with the rest of the row's change gone elsewhere.
+  bool kin_bear_out(const Sides& kin, const Change& row) const {
+    const Estimate estimate(kin, noise_);
+    const double least = std::max(limits_.threshold / 100 * mean(row.sides.base),
+                                  limits_.threshold / 100 * mean(kin.base));
+    if (row.sides.loss() > 0 ? kin.loss() > least && estimate.low(row_risk_) > 0
+                             : kin.loss() < -least && estimate.high(row_risk_) < 0) {
+      return true;
+    }
+    return bears_out(kin, row, noise_);
+  }
+
+  void cross_examine(std::size_t index) {
+    Change& row = rows_[index];
+    const Item& item = row.item();
+    const auto doubt = [&](const char* note) {
+      row.verdict = Verdict::kUnsure;
+      row.note = note;
+    };
+    if (item.kind == Kind::kData) {
+      if (item.is_indirect && (all_bytes(now_) - all_bytes(base_)) / row.sides.loss() < 0.5) {
+        doubt("other clauses made up for it");
+      }
+      return;
+    }
+    if (item.kind == Kind::kKernel) return;
+    const bool is_waiting = work_of({index}, item.kind).loss() / row.sides.loss() < 0.5;
+    if (item.is_indirect || is_waiting) {
+      if (bears_out(rows_[0].sides, row, noise_) || function_bears_out(row)) return;
+      return doubt("the whole run does not bear it out");
+    }
+    const Sides kin = work_of(kin_of(index), item.kind);
+    if (kin_bear_out(kin, row)) return;
+    row.has_moved = true;
+    doubt(item.kind == Kind::kLoop ? "time may have moved within its nest"
+                                   : "time may have moved by inlining");
+    const Estimate together(kin, noise_);
+    if (together.low(row_risk_) >= -limits_.threshold &&
+        together.high(row_risk_) <= limits_.threshold) {
+      row.verdict = Verdict::kSame;
+    }
+  }
+
+  bool function_bears_out(const Change& region) const {
+    if (region.item().kind != Kind::kRegion) return false;
+    const auto function = std::ranges::find_if(rows_, [&](const Change& row) {
+      return row.item().kind == Kind::kFunction && row.item().function == region.item().function;
+    });
+    if (function == rows_.end()) return false;
+    const auto index = static_cast<std::size_t>(function - rows_.begin());
+    return bears_out(work_of({index}, Kind::kFunction), region, noise_);
+  }
+
+  // The rows that a compiler may move a row's time to or from: those around it and inside it, and
+  // the loops of its function that only one build spends time in, as after fusion.
+  std::set<std::size_t> kin_of(std::size_t index) const {
+    const Item& item = rows_[index].item();
+    std::set<std::size_t> kin{index};
+    for (const auto* links : {&parents_, &children_}) {
+      std::set<std::size_t> seen{index};
+      for (std::vector<std::size_t> open{index}; !open.empty();) {
+        const std::size_t from = open.back();
+        open.pop_back();
+        for (const std::size_t to : (*links)[from]) {
+          const bool is_alike = rows_[to].item().kind == item.kind;
+          if (is_alike || links == &parents_) kin.insert(to);
+          if (is_alike && seen.insert(to).second) open.push_back(to);
+        }
+      }
+    }
+    if (item.kind != Kind::kLoop) return kin;
+    const bool has_lost = rows_[index].sides.loss() > 0;
+    for (std::size_t other = 0; other < rows_.size(); ++other) {
+      const Change& row = rows_[other];
+      if (row.item().kind != Kind::kLoop || row.item().function != item.function) continue;
+      const double before = mean(row.sides.base);
+      const double after = mean(row.sides.now);
+      if (has_lost ? after * 20 < before : before * 20 < after) kin.insert(other);
+    }
+    return kin;
+  }
+
+  // Among loops, a function stands for its code outside loops.
+  Sides work_of(const std::set<std::size_t>& indices, Kind kind) const {
+    Sides sum{Series(base_.runs.size()), Series(now_.runs.size()), base_.step, now_.step};
+    for (const std::size_t index : indices) {
+      const Change& row = rows_[index];
+      const Series Item::*part = row.item().kind == kind ? &Item::work : &Item::outside_loops;
+      if (row.base != nullptr) add(sum.base, row.base->*part);
+      if (row.now != nullptr) add(sum.now, row.now->*part);
+    }
+    return sum;
+  }
+
+  const Build& base_;
+  const Build& now_;
+  const Limits& limits_;
+  std::vector<Change> rows_;
+  std::vector<std::set<std::size_t>> parents_;  // beside rows_, from both builds
+  std::vector<std::set<std::size_t>> children_;
+  Noise noise_{{}};
+  double row_risk_ = 0;
+};
+
+}  // namespace
+
+std::optional<double> Change::seconds_lost() const {
+  const auto is_untimed = [](const Item* side) { return side != nullptr && side->time.empty(); };
+  if (is_untimed(base) || is_untimed(now)) return std::nullopt;
+  return (now != nullptr ? mean(now->time) : 0) - (base != nullptr ? mean(base->time) : 0);
+}
+
+double weight_in(const Build& build, const Item* item) {
+  if (item == nullptr) return 0;
+  const double whole = item->kind == Kind::kData ? all_bytes(build)
+                       : item->is_sampled()      ? build.profiled_time
+                                                 : mean(build.items[0].time);
+  return whole > 0 ? 100 * mean(item->cost()) / whole : 0;
+}
+
+Sides sides_of(const Build& base, const Item* in_base, const Build& now, const Item* in_now) {
+  const Item& item = in_now != nullptr ? *in_now : *in_base;
+  const bool is_sampled = item.is_sampled() || (item.kind == Kind::kRun && item.is_indirect);
+  return {in_base != nullptr ? in_base->cost() : Series(base.runs.size()),
+          in_now != nullptr ? in_now->cost() : Series(now.runs.size()), is_sampled ? base.step : 0,
+          is_sampled ? now.step : 0};
+}
+
+Judgement judge(const Build& base, const Build& now, const Matches& matches, const Limits& limits) {
+  return Judge(base, now, matches, limits).run();
+}
+
+}  // namespace nestprof::aggregate::compare

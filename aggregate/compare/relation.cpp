@@ -1,0 +1,59 @@
+#include "aggregate/compare/relation.h"
+
+#include "aggregate/tables/wording.h"
+#include "db/error.h"
+
+namespace nestprof::aggregate::compare {
+namespace {
+
+constexpr double kLeastShare = 0.2;
+
+// The share of a build's own time that is in code which the other build is sure to have too.
+double shared_share(const std::vector<Item>& items, const std::vector<Item>& others,
+                    const std::vector<std::optional<std::size_t>>& partners, bool have_one_name) {
+  double whole = 0;
+  double in_functions = 0;
+  double in_loops = 0;
+  for (std::size_t index = 0; index < items.size(); ++index) {
+    const Item& item = items[index];
+    if (!item.is_sampled() || item.is_indirect) continue;
+    const double time = mean(item.time);
+    if (item.kind == Kind::kFunction) whole += time;
+    const std::optional<std::size_t> partner = partners[index];
+    if (!partner) {
+      // A stripped program has only its name.
+      if (item.kind == Kind::kFunction && item.is_named_by_chance && have_one_name) {
+        in_functions += time;
+      }
+      continue;
+    }
+    const Item& other = others[*partner];
+    const bool have_files = !item.file.empty() && !other.file.empty();
+    const bool is_everywhere =
+        item.function == "main" || item.function == "MAIN__" || item.function.starts_with('[');
+    if (item.kind == Kind::kLoop) {
+      in_loops += time;
+    } else if (item.binary == other.binary || (have_files ? item.file_name() == other.file_name()
+                                                          : have_one_name || !is_everywhere)) {
+      in_functions += time;
+    }
+  }
+  return whole > 0 ? std::max(in_functions, in_loops) / whole : have_one_name ? 1 : 0;
+}
+
+}  // namespace
+
+void require_one_program(const Build& base, const Build& now, const Matches& matches) {
+  const std::set<std::string>& before = base.setting.at("program");
+  const std::set<std::string>& after = now.setting.at("program");
+  if (shared_share(base.items, now.items, matches.of_base, before == after) >= kLeastShare ||
+      shared_share(now.items, base.items, matches.of_now, before == after) >= kLeastShare) {
+    return;
+  }
+  throw Error(
+      "{} ({}) and {} ({}) are profiles of different programs: next to none of their time is in "
+      "code that both have. If they are not, compile both with -g.",
+      base.file, list_text(before, 3), now.file, list_text(after, 3));
+}
+
+}  // namespace nestprof::aggregate::compare

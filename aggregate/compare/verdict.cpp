@@ -1,0 +1,164 @@
+#include "aggregate/compare/verdict.h"
+
+#include <fmt/format.h>
+
+#include "aggregate/compare/hosts.h"
+#include "aggregate/tables/wording.h"
+
+namespace nestprof::aggregate::compare {
+namespace {
+
+constexpr std::size_t kMostNamed = 3;
+constexpr double kUnfairUnsampledPoints = 5;
+
+std::string time_text(double time) {
+  return seconds_text(std::chrono::duration_cast<Duration>(std::chrono::duration<double>(time)));
+}
+
+std::string description(const Change& row) {
+  const Item& item = row.item();
+  std::string text = item.kind == Kind::kRun ? "the whole run" : item.label();
+  if (item.kind == Kind::kFunction) {
+    text += " " + item.function;
+  } else if (!item.function.empty() && item.function != item.name) {
+    text += " in " + item.function;
+  }
+  const double base = mean(row.sides.base);
+  std::string figures = base > 0 ? fmt::format("{:+.0f}%", 100 * row.sides.loss() / base) : "new";
+  figures += item.kind == Kind::kData ? " bytes" : ", " + time_text(row.sides.loss()) + " lost";
+  return fmt::format("{} ({})", text, figures);
+}
+
+// A function, a region or the run is named only where no loop or kernel says it better.
+std::string regression(const Judgement& judgement) {
+  std::vector<const Change*> failed = ranked(judgement);
+  std::erase_if(failed, [](const Change* row) { return !row->fails(); });
+  const auto vagueness = [](const Change* row) {
+    const Item& item = row->item();
+    if (item.kind == Kind::kLoop || item.kind == Kind::kKernel || item.kind == Kind::kData)
+      return 0;
+    return item.kind == Kind::kRun ? 3 : item.is_indirect ? 2 : 1;
+  };
+  const int least = vagueness(std::ranges::min(failed, {}, vagueness));
+  std::erase_if(failed, [&](const Change* row) { return vagueness(row) > least; });
+  std::vector<std::string> named;
+  for (std::size_t i = 0; i < std::min(failed.size(), kMostNamed); ++i) {
+    named.push_back(description(*failed[i]));
+  }
+  if (failed.size() > kMostNamed)
+    named.push_back(fmt::format("{} more", failed.size() - kMostNamed));
+  return fmt::format("Regression in {}.", fmt::join(named, "; "));
+}
+
+std::int64_t count(const Judgement& judgement, Verdict verdict) {
+  return std::ranges::count_if(
+      judgement.changes, [&](const Change& row) { return row.matters && row.verdict == verdict; });
+}
+
+std::string no_regression(const Comparison& comparison) {
+  const std::int64_t unsure = count(comparison.judgement, Verdict::kUnsure);
+  std::string text = unsure > 0 ? "No regression found" : "No regression";
+  if (const std::int64_t faster = count(comparison.judgement, Verdict::kFaster); faster > 0) {
+    text += fmt::format(", and {} faster", count_text(faster, "row"));
+  }
+  if (unsure == 0) return text + ".";
+  return fmt::format("{}, but for {} these runs cannot rule out a change of {}%.", text,
+                     count_text(unsure, "row"), comparison.limits.threshold);
+}
+
+std::string side_text(const Build& build) {
+  std::vector<std::string> facts{count_text(std::ssize(build.runs), "run")};
+  if (!build.label.empty()) facts.push_back(build.label);
+  if (!build.git_commit.empty()) {
+    facts.push_back(fmt::format("commit {:.10}{}", build.git_commit,
+                                build.git_commit.ends_with("-dirty") ? "-dirty" : ""));
+  }
+  return fmt::format("{} ({})", build.file, fmt::join(facts, ", "));
+}
+
+// For the middle one of the rows that are unsure, by time.
+std::optional<int> runs_to_settle(const Comparison& comparison) {
+  std::multimap<int, double> weights;
+  double left = 0;
+  for (const Change& row : comparison.judgement.changes) {
+    if (!row.matters || !row.estimate || row.verdict != Verdict::kUnsure || !row.note.empty())
+      continue;
+    weights.emplace(
+        row.estimate->runs_needed(comparison.limits.threshold, comparison.judgement.row_risk),
+        row.weight);
+    left += row.weight / 2;
+  }
+  for (const auto& [runs, weight] : weights) {
+    if ((left -= weight) <= 0) return runs;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> repeats_caveat(const Comparison& comparison) {
+  const auto runs =
+      static_cast<int>(std::min(comparison.base.runs.size(), comparison.now.runs.size()));
+  const bool is_single = comparison.base.runs.size() + comparison.now.runs.size() == 2;
+  const std::optional<int> needed = runs_to_settle(comparison);
+  if (is_single) {
+    return fmt::format(
+        "With one run a side, only sampling error is known. The intervals assume that runs also "
+        "differ by {:.0f}%. If they do, about {} runs a side would settle it (nestprof run "
+        "--repeat); five show how much they really differ.",
+        100 * kAssumedSpread, needed.value_or(5));
+  }
+  if (!needed || *needed <= runs) return std::nullopt;
+  return fmt::format(
+      "About {} runs a side would settle most of what is unsure. Longer runs, or a "
+      "higher --rate, need fewer.",
+      *needed);
+}
+
+}  // namespace
+
+std::vector<std::string> verdict_lines(const Comparison& comparison) {
+  const Judgement& judgement = comparison.judgement;
+  const bool has_failed = std::ranges::any_of(judgement.changes, &Change::fails);
+  std::vector<std::string> lines{has_failed ? regression(judgement) : no_regression(comparison)};
+  const Sides& run = judgement.changes.front().sides;
+  lines.push_back(fmt::format("A run took {} in {}, and {} in {}.", time_text(mean(run.base)),
+                              side_text(comparison.base), time_text(mean(run.now)),
+                              side_text(comparison.now)));
+  return lines;
+}
+
+std::vector<std::string> caveats(const Comparison& comparison) {
+  const Build& base = comparison.base;
+  const Build& now = comparison.now;
+  std::vector<std::string> lines;
+  if (const std::string aspects = unfair_aspects(base.setting, now.setting); !aspects.empty()) {
+    lines.push_back(fmt::format("This comparison is unfair: the two sides differ in {}.", aspects));
+  }
+  if (auto host = slow_host(base, now, comparison.limits.threshold)) lines.push_back(*host);
+  if (std::abs(base.unsampled_share - now.unsampled_share) > kUnfairUnsampledPoints) {
+    lines.push_back(fmt::format(
+        "Samples miss {} of the base build's CPU time and {} of the new build's, so loops and "
+        "functions compare unfairly. `nestprof report` gives the cause.",
+        percent_text(base.unsampled_share), percent_text(now.unsampled_share)));
+  }
+  const auto lacks_lines = [](const Change& row) {
+    return row.matters && row.item().kind == Kind::kLoop && !row.estimate &&
+           !row.item().text.is_known();
+  };
+  if (std::ranges::any_of(comparison.judgement.changes, lacks_lines)) {
+    lines.emplace_back(
+        "Some loops could not be matched, since their source is not in the profile. Compile with "
+        "-g, and merge each profile before its sources change.");
+  }
+  if (auto repeats = repeats_caveat(comparison)) lines.push_back(*repeats);
+  const bool took_turns = base.first_start < now.last_start && now.first_start < base.last_start;
+  if (!took_turns && std::ranges::any_of(comparison.judgement.changes, [](const Change& row) {
+        return row.fails() && row.item().kind == Kind::kRun;
+      })) {
+    lines.emplace_back(
+        "All of one build's runs came before the other's, so a machine that changed speed "
+        "meanwhile would look the same. To rule that out, alternate them with `run --append`.");
+  }
+  return lines;
+}
+
+}  // namespace nestprof::aggregate::compare
