@@ -88,7 +88,8 @@ class TextWriter {
 
   void prose(const Sheet& sheet, const Line& line) {
     for (std::size_t index = 0; index < line.cells.size(); ++index) {
-      if (sheet.headings[index].prose) sentence(line.cells[index], "    ");
+      const std::string& cell = line.cells[index];
+      if (sheet.headings[index].prose && !cell.empty()) sentence(cell, "    ");
     }
   }
 

@@ -128,6 +128,7 @@ Table table_of(Table heading, const std::vector<const Change*>& rows,
 }
 
 Table readable(Table heading, std::vector<const Change*> rows, const Comparison& comparison) {
+  std::erase_if(rows, [](const Change* row) { return row->is_echo; });
   const std::size_t all = rows.size();
   std::erase_if(rows, [](const Change* row) { return !row->matters; });
   const std::size_t small = all - rows.size();

@@ -12,6 +12,7 @@ namespace {
 constexpr double kWitnessRisk = 0.05;
 // Fewer samples than this may be missing from the other build by chance.
 constexpr double kTellingSamples = 8;
+constexpr double kEchoTolerance = 0.02;
 
 double all_bytes(const Build& build) {
   const auto all = std::ranges::find(build.items, kAllTransfers, &Item::name);
@@ -54,12 +55,17 @@ class Judge {
     int tested = 0;
     for (const Change& row : rows_) {
       if (!row.matters || row.base == nullptr || row.now == nullptr) continue;
+      if (only_loop_of(row) != nullptr) continue;  // that is one test, not two
       ++tested;
       if (row.item().kind != Kind::kData) timed.push_back(row.sides);
     }
     noise_ = Noise(timed);
     row_risk_ = limits_.risk / std::max(1, tested);
     for (std::size_t index = 0; index < rows_.size(); ++index) decide(index);
+    for (Change& row : rows_) {
+      const Change* loop = row.matters ? only_loop_of(row) : nullptr;
+      row.is_echo = loop != nullptr && loop->verdict == row.verdict;
+    }
     std::erase_if(rows_, [](const Change& row) {
       return row.item().is_sampled() && mean(row.sides.base) + mean(row.sides.now) == 0;
     });
@@ -72,6 +78,21 @@ class Judge {
     Change row{base, now, sides_of(base_, base, now_, now), weight};
     row.matters = weight >= limits_.min_coverage || row.item().kind == Kind::kRun;
     rows_.push_back(std::move(row));
+  }
+
+  // The loop that has next to all of a function's time, in both builds.
+  const Change* only_loop_of(const Change& function) const {
+    if (function.item().kind != Kind::kFunction) return nullptr;
+    const auto is_all = [](const Series& part, const Series& whole) {
+      return std::abs(mean(part) - mean(whole)) <= kEchoTolerance * mean(whole);
+    };
+    const auto loop = std::ranges::find_if(rows_, [&](const Change& row) {
+      return row.matters && row.item().kind == Kind::kLoop &&
+             row.item().function == function.item().function &&
+             is_all(row.sides.base, function.sides.base) &&
+             is_all(row.sides.now, function.sides.now);
+    });
+    return loop != rows_.end() ? &*loop : nullptr;
   }
 
   void decide_unmatched(Change& row) const {

@@ -20,6 +20,7 @@ struct Change {
   Sides sides;
   double weight = 0;  // in percent of the run, in the build where that is more
   bool matters = false;
+  bool is_echo = false;              // a function that is one loop, and fared as that loop did
   std::optional<Estimate> estimate;  // unless it is in one build only
   Verdict verdict = Verdict::kUnsure;
   bool has_moved = false;  // its own change is real, but its kin made up for it

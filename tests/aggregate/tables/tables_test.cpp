@@ -48,12 +48,15 @@ TEST_F(Tables, LoopsBeginWithMaqaosTenColumnsAndAllAreDefined) {
                           "Time w.r.t. Wall Time {run} (s)|Nb Threads {run}|"
                           "Deviation (coverage) {run}|Deviation (walltime) {run}|Categories {run}|"
                           "Compilation Options|"));
-  const std::string docs = test::read_file(NESTPROF_SOURCE_DIR "/docs/columns.md");
+  std::string docs;
+  for (const auto& page : std::filesystem::directory_iterator(NESTPROF_SOURCE_DIR "/docs")) {
+    docs += test::read_file(page);
+  }
   for (const std::string& name : table_names()) {
     for (const Column& column : table(name).columns) {
       EXPECT_TRUE(column.definition.ends_with('.')) << column.key;
       EXPECT_TRUE(is_label(column.shown) || docs.find('`' + column.key + '`') != std::string::npos)
-          << column.key << " is not in docs/columns.md";
+          << column.key << " is not in docs/";
     }
   }
 }
