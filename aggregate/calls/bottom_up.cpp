@@ -104,7 +104,7 @@ class Inverter {
     return callers;
   }
 
-  void add_rows(std::map<Step, Group> by_step, const Above& above) {
+  void add_rows(std::map<Step, Group>&& by_step, const Above& above) {
     std::vector<Group> groups;
     groups.reserve(by_step.size());
     for (auto& [step, group] : by_step) groups.push_back(std::move(group));

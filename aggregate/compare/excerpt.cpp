@@ -45,6 +45,19 @@ bool is_name(const std::string& word) {
                                    "else", "int", "long", "float", "double", "const", "auto"});
 }
 
+// How many tokens make up C's `for (...)` or `while (...)`, or else the first line.
+std::size_t head_size(const std::vector<binary::Token>& tokens) {
+  const bool has_parentheses = tokens.size() > 1 && tokens[1].text == "(" &&
+                               binary::is_one_of(tokens[0].text, {"for", "while"});
+  int depth = 0;
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    if (!has_parentheses && tokens[at].line > 1) return at;
+    if (tokens[at].text == "(") ++depth;
+    if (tokens[at].text == ")" && --depth == 0 && has_parentheses) return at + 1;
+  }
+  return tokens.size();
+}
+
 // So that C's tokenizer can read it. Directives stay.
 std::string without_fortran_comment(const std::string& line) {
   const std::string_view text = binary::trimmed(line);
@@ -66,10 +79,11 @@ Excerpt::Excerpt(const std::vector<std::string>& whole, const std::vector<std::s
     : own_(features_of(binary::tokenize_c(own))) {
   const std::vector<binary::Token> tokens = binary::tokenize_c(whole);
   whole_ = features_of(tokens);
+  const std::size_t head_end = head_size(tokens);
   Hashes in_head;
   for (const binary::Token& token : tokens) {
     boost::hash_combine(digest_, hash(token));
-    if (token.line == 1) {
+    if (in_head.size() < head_end) {
       boost::hash_combine(head_, hash(token));
       in_head.push_back(hash(token));
     } else if (is_name(token.text) && std::ranges::count(in_head, hash(token)) == 0) {
@@ -80,6 +94,8 @@ Excerpt::Excerpt(const std::vector<std::string>& whole, const std::vector<std::s
 }
 
 double Excerpt::likeness(const Excerpt& other) const {
+  // Short loops over one range are alike in most of their tokens, whatever they do.
+  if (!names_.empty() && !other.names_.empty() && shared_count(names_, other.names_) == 0) return 0;
   return (2 * dice(whole_, other.whole_) + dice(own_, other.own_)) / 3;
 }
 

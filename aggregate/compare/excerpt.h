@@ -21,7 +21,7 @@ class Excerpt {
   // From 0 to 1.
   double likeness(const Excerpt& other) const;
 
-  // Whether the first lines are equal, and the rest has a name in common that those lack.
+  // Whether the heads are equal, and the rest has a name in common that those lack.
   bool has_head_and_a_name_of(const Excerpt& other) const;
 
  private:

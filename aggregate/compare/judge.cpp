@@ -131,11 +131,17 @@ class Judge {
   }
 
   // Whether a larger whole changed the same way, by at least half as much.
-  bool bears_out(const Sides& whole, const Change& row, const Noise& noise) const {
-    const Estimate estimate(whole, noise);
+  bool bears_out(const Sides& whole, const Change& row, double risk = kWitnessRisk) const {
+    const Estimate estimate(whole, noise_);
     const double loss = row.sides.loss();
     return whole.loss() / loss >= 0.5 &&
-           (loss > 0 ? estimate.low(kWitnessRisk) > 0 : estimate.high(kWitnessRisk) < 0);
+           (loss > 0 ? estimate.low(risk) > 0 : estimate.high(risk) < 0);
+  }
+
+  // A busy machine stretches all wall times at once, and only repeats show by how much.
+  bool run_bears_out(const Change& row) const {
+    const Sides& run = rows_[0].sides;
+    return bears_out(run, row, run.freedom() > 0 ? kWitnessRisk : row_risk_);
   }
 
   // The same, or by enough to pass the threshold with the rest of the row's change gone elsewhere.
@@ -147,7 +153,7 @@ class Judge {
                              : kin.loss() < -least && estimate.high(row_risk_) < 0) {
       return true;
     }
-    return bears_out(kin, row, noise_);
+    return bears_out(kin, row);
   }
 
   void cross_examine(std::size_t index) {
@@ -166,7 +172,7 @@ class Judge {
     if (item.kind == Kind::kKernel) return;
     const bool is_waiting = work_of({index}, item.kind).loss() / row.sides.loss() < 0.5;
     if (item.is_indirect || is_waiting) {
-      if (bears_out(rows_[0].sides, row, noise_) || function_bears_out(row)) return;
+      if (run_bears_out(row) || function_bears_out(row)) return;
       return doubt("the whole run does not bear it out");
     }
     const Sides kin = work_of(kin_of(index), item.kind);
@@ -188,11 +194,11 @@ class Judge {
     });
     if (function == rows_.end()) return false;
     const auto index = static_cast<std::size_t>(function - rows_.begin());
-    return bears_out(work_of({index}, Kind::kFunction), region, noise_);
+    return bears_out(work_of({index}, Kind::kFunction), region);
   }
 
   // The rows that a compiler may move a row's time to or from: those around it and inside it, and
-  // the loops of its function that only one build spends time in, as after fusion.
+  // the loops nearby that only one build spends time in, as after fusion or unrolling.
   std::set<std::size_t> kin_of(std::size_t index) const {
     const Item& item = rows_[index].item();
     std::set<std::size_t> kin{index};
@@ -210,12 +216,20 @@ class Judge {
     }
     if (item.kind != Kind::kLoop) return kin;
     const bool has_lost = rows_[index].sides.loss() > 0;
-    for (std::size_t other = 0; other < rows_.size(); ++other) {
-      const Change& row = rows_[other];
-      if (row.item().kind != Kind::kLoop || row.item().function != item.function) continue;
-      const double before = mean(row.sides.base);
-      const double after = mean(row.sides.now);
-      if (has_lost ? after * 20 < before : before * 20 < after) kin.insert(other);
+    const auto is_kin = [&](std::size_t other) { return kin.contains(other); };
+    for (std::size_t known = 0; known != kin.size();) {
+      known = kin.size();
+      for (std::size_t other = 0; other < rows_.size(); ++other) {
+        const Change& row = rows_[other];
+        if (row.item().kind != Kind::kLoop) continue;
+        const double before = mean(row.sides.base);
+        const double after = mean(row.sides.now);
+        if ((has_lost ? after * 20 < before : before * 20 < after) &&
+            (row.item().function == item.function ||
+             std::ranges::any_of(parents_[other], is_kin))) {
+          kin.insert(other);
+        }
+      }
     }
     return kin;
   }

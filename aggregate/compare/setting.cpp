@@ -25,7 +25,9 @@ void add_compilation(Setting& setting, const std::string& options) {
     if (!in_flags) compiler += (compiler.empty() ? "" : " ") + word;
     if (word.starts_with('-')) setting["flags"].insert(word);
   }
-  if (!compiler.empty()) setting["compiler"].insert(compiler);
+  if (compiler.empty()) return;
+  setting["compiler"].insert(compiler);
+  if (!in_flags) setting["flags"].insert("(not recorded)");
 }
 
 // Two builds have two paths, and that is no difference in what was run.
@@ -51,6 +53,8 @@ void add_modules(Setting& setting, const db::Database& database, const Run& run)
   for (db::Category category{}; select.next(name, build_id, is_program, category);) {
     if (is_program) programs.insert(name);
     if (is_program || is_injected(name) || name.starts_with('[')) continue;
+    // Open MPI loads and unloads its components so fast that it is chance which ones are seen.
+    if (name.starts_with("mca_")) continue;
     // The user's own libraries are expected to change.
     const bool shows_id = category != db::Category::kExe && !build_id.empty();
     setting["libraries"].insert(shows_id ? fmt::format("{} ({:.8})", name, build_id) : name);

@@ -65,6 +65,16 @@ TEST_F(Judging, TimeThatMovedWithinANestIsNoRegression) {
   EXPECT_THAT(verdicts(nest(0.1, 1), nest(1, 1)), ElementsAre(kSlower, kSlower, kSame));
 }
 
+TEST_F(Judging, NorIsTimeFromAnInlinedLoopThatWasUnrolled) {
+  const auto nest = [](double outer, double inlined) {
+    Item helper = loop(90, around(inlined), {1});
+    helper.function = "helper";
+    return build_of({loop(10, around(outer)), loop(11, around(outer), {1}), helper});
+  };
+  verdicts(nest(1, 1), nest(1.5, 0));
+  EXPECT_FALSE(gate_fails());
+}
+
 TEST_F(Judging, NewCodeFailsTheGateThroughTheWholeRun) {
   EXPECT_THAT(verdicts(build_of({loop(10, around(1))}), two_loops(1, 0.5)),
               ElementsAre(kSlower, kSame, kAdded));

@@ -17,7 +17,7 @@ Item written(int line, const std::string& body, const std::string& function = "s
   Item item = loop(line, {1});
   item.function = function;
   item.file = item.binary = file;
-  const std::vector<std::string> text{"for (int i = 0; i < n; ++i)", body};
+  const std::vector<std::string> text{"for (int i = 0; i < n; ++i) " + body};
   item.text = Excerpt(text, text);
   return item;
 }
