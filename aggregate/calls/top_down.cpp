@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/range/adaptor/reversed.hpp>
 
 #include "aggregate/calls/times.h"
 
@@ -63,8 +64,8 @@ void add_run(TableBuilder<Item>& table, CallTree& tree, const Run& run, double l
                       {id, parent_row ? std::optional(node.parent) : std::nullopt, depth,
                        *node.step, own, inclusive, run.workload.coverage(inclusive.sum)});
     }
-    for (auto child = children[id].rbegin(); child != children[id].rend(); ++child) {
-      stack.push_back({*child, row, depth + 1});
+    for (const std::size_t child : boost::adaptors::reverse(children[id])) {
+      stack.push_back({child, row, depth + 1});
     }
   }
 }

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/erase.hpp>
+#include <regex>
 
 #include "aggregate/binary/names.h"
+#include "aggregate/binary/text.h"
 #include "aggregate/compare/events.h"
 #include "aggregate/compare/lanes.h"
 #include "aggregate/compare/sampled.h"
@@ -59,7 +61,10 @@ std::string Item::label() const {
 std::string plain_name(std::string function) {
   function.resize(function.size() - binary::clone_suffix(function).size());
   boost::erase_all(function, "(anonymous namespace)::");
-  return function;
+  if (!binary::contains(function, "lambda") && !binary::contains(function, "$_")) return function;
+  // A lambda is named by its ordinal or its line, which the next build may give to another.
+  static const std::regex lambda(R"(\{lambda\([^#]{0,999}#\d+\}|\$_\d+|\(lambda at [^)]{0,999}\))");
+  return std::regex_replace(function, lambda, "lambda");
 }
 
 void Inlining::add(const db::Profile& profile) {
@@ -74,28 +79,42 @@ void Inlining::add(const db::Profile& profile) {
   }
 }
 
-std::string build_key(const db::Profile& profile, const Run& run) {
+std::string programs_key(const db::Profile& profile, const Run& run) {
   // Not the system's tools, which a script may or may not get to call.
   db::Statement select = profile.database().query(
       "SELECT DISTINCT identity FROM part JOIN part_module ON part_id = part.id "
-      "JOIN module ON module.id = module_id WHERE run_id = ?1 AND category_id = ?2 "
-      "AND path NOT LIKE '/usr/bin/%' AND path NOT LIKE '/bin/%' "
-      "UNION SELECT count(DISTINCT rank) || ' ranks, ' || coalesce(max(number) + 1, 1) || ' "
-      "threads' "
-      "FROM part JOIN process ON part_id = part.id JOIN thread ON process_id = process.id "
-      "LEFT JOIN omp_thread ON thread_id = thread.id WHERE run_id = ?1 ORDER BY 1",
+      "JOIN module ON module.id = module_id WHERE run_id = ? AND category_id = ? "
+      "AND path NOT LIKE '/usr/bin/%' AND path NOT LIKE '/bin/%' ORDER BY 1",
       run.id, db::Category::kExe);
   std::string key;
   for (std::string part; select.next(part);) key += part + '\n';
   return key;
 }
 
-std::string fault_of(const Run& run, int normal_exit) {
+std::string build_key(const db::Profile& profile, const Run& run) {
+  std::string size;
+  profile.database()
+      .query(
+          "SELECT count(DISTINCT rank) || 'x' || coalesce(max(number) + 1, 1) "
+          "FROM part JOIN process ON part_id = part.id JOIN thread ON process_id = process.id "
+          "LEFT JOIN omp_thread ON thread_id = thread.id WHERE run_id = ?",
+          run.id)
+      .next(size);
+  return programs_key(profile, run) + size;
+}
+
+std::string fault_of(const db::Profile& profile, const Run& run, int normal_exit) {
   if (!run.incomplete.empty()) return "is incomplete: " + run.incomplete;
   if (run.exit_code != normal_exit) {
     return fmt::format("failed with status {}", run.exit_code.value_or(0));
   }
-  return run.workload.samples() == 0 ? "has no samples" : "";
+  if (run.workload.samples() == 0) return "has no samples";
+  // A script may go on, and succeed, after the program has crashed.
+  const auto busiest =
+      std::ranges::max_element(run.threads, {}, [](const Thread& t) { return t.load.cpu_time; });
+  std::string fate;
+  profile.database().query("SELECT fate FROM process WHERE id = ?", busiest->process).next(fate);
+  return fate == "killed" ? "is incomplete: its busiest process was killed or crashed" : "";
 }
 
 Build read_build(const Analysis& analysis, const Runs& runs, const Inlining& inlining) {

@@ -53,12 +53,14 @@ class Inlining {
 // Without the suffix of a clone, and the parts in which compilers differ.
 std::string plain_name(std::string function);
 
-// Equal for runs of the same programs with the same numbers of ranks and OpenMP threads.
+// Equal for runs of the same programs; and for those with the same numbers of ranks and threads
+// too.
+std::string programs_key(const db::Profile& profile, const Run& run);
 std::string build_key(const db::Profile& profile, const Run& run);
 
 // Why a run's times mean nothing, or empty. `normal_exit` is the status that the program should end
 // with.
-std::string fault_of(const Run& run, int normal_exit = 0);
+std::string fault_of(const db::Profile& profile, const Run& run, int normal_exit = 0);
 
 Build read_build(const Analysis& analysis, const Runs& runs, const Inlining& inlining);
 

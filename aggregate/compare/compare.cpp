@@ -37,7 +37,8 @@ Runs usable_runs(const Analysis& analysis, int normal_exit, std::vector<std::str
     const Run& run = measured.run;
     if (build_key(analysis.profile, run) != key) {
       others.insert(run.number);
-    } else if (const std::string fault = fault_of(run, normal_exit); !fault.empty()) {
+    } else if (const std::string fault = fault_of(analysis.profile, run, normal_exit);
+               !fault.empty()) {
       faults.push_back(fmt::format("run_{} of {} {}", run.number, file, fault));
     } else {
       usable.push_back(&measured);
@@ -46,6 +47,12 @@ Runs usable_runs(const Analysis& analysis, int normal_exit, std::vector<std::str
   if (usable.empty()) {
     throw Error("{}, so there is nothing to compare. Profile that build again{}.", faults.back(),
                 faults.back().ends_with("samples") ? ", with more work or a higher --rate" : "");
+  }
+  if (faults.size() > usable.size()) {
+    throw Error(
+        "most runs cannot be judged: {}. Mend that, or choose runs with --base-runs and "
+        "--new-runs.",
+        faults.back());
   }
   for (const std::string& fault : faults) notices.push_back(fault + ". It is left out.");
   if (!others.empty()) {

@@ -25,7 +25,7 @@ class Events {
         runs_(runs),
         text_(text),
         items_(items),
-        binary_(build_key(analysis.profile, runs.back()->run)) {}
+        binary_(programs_key(analysis.profile, runs.back()->run)) {}
 
   void add_constructs(std::size_t run) {
     for (const omp::Construct& c : omp::read_constructs(analysis_.profile, runs_[run]->run)) {

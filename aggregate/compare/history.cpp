@@ -23,7 +23,7 @@ void add_builds(const db::Profile& profile, const Selection& selection, const In
   std::vector<Runs> groups;
   for (const Measured& measured : analysis.runs) {
     const Run& run = measured.run;
-    if (const std::string fault = fault_of(run); !fault.empty()) {
+    if (const std::string fault = fault_of(profile, run); !fault.empty()) {
       notices.push_back(fmt::format("run_{} of {} {}. It is left out.", run.number,
                                     profile.path().string(), fault));
       continue;

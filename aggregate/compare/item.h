@@ -35,6 +35,7 @@ struct Item {
   bool is_indirect = false;
   // The loops around a loop, or else its function; the functions that a function was inlined into.
   std::set<std::size_t> parents;
+  std::set<std::size_t> callers;  // of a function: the functions and loops that really called it
 
   bool is_sampled() const { return kind == Kind::kLoop || kind == Kind::kFunction; }
   const Series& cost() const { return kind == Kind::kData ? bytes : time; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "aggregate/compare/events.h"
 
@@ -19,6 +20,14 @@ double all_bytes(const Build& build) {
   return all == build.items.end() ? 0 : mean(all->bytes);
 }
 
+// To other rows, from both builds.
+struct Links {
+  std::set<std::size_t> parents;
+  std::set<std::size_t> children;
+  std::set<std::size_t> callees;
+  std::set<std::size_t> givers;  // its callers, and the functions that it traded a loop with
+};
+
 class Judge {
  public:
   Judge(const Build& base, const Build& now, const Matches& matches, const Limits& limits)
@@ -34,20 +43,12 @@ class Judge {
       row_of_now[index] = rows_.size();
       add_row(nullptr, &now.items[index]);
     }
-    parents_.resize(rows_.size());
-    children_.resize(rows_.size());
-    const auto link = [&](std::size_t child, std::size_t parent) {
-      parents_[child].insert(parent);
-      children_[parent].insert(child);
-    };
-    for (std::size_t index = 0; index < base.items.size(); ++index) {
-      for (const std::size_t parent : base.items[index].parents) link(index, parent);
-    }
-    for (std::size_t index = 0; index < now.items.size(); ++index) {
-      for (const std::size_t parent : now.items[index].parents) {
-        link(row_of_now[index], row_of_now[parent]);
-      }
-    }
+    std::vector<std::size_t> row_of_base(base.items.size());
+    std::iota(row_of_base.begin(), row_of_base.end(), 0);
+    links_.resize(rows_.size());
+    link(base, row_of_base);
+    link(now, row_of_now);
+    link_by_moved_loops();
   }
 
   Judgement run() {
@@ -73,6 +74,41 @@ class Judge {
   }
 
  private:
+  void link(const Build& build, const std::vector<std::size_t>& row_of) {
+    for (std::size_t index = 0; index < build.items.size(); ++index) {
+      const std::size_t row = row_of[index];
+      for (const std::size_t parent : build.items[index].parents) {
+        links_[row].parents.insert(row_of[parent]);
+        links_[row_of[parent]].children.insert(row);
+      }
+      for (const std::size_t caller : build.items[index].callers) {
+        links_[row].givers.insert(row_of[caller]);
+        links_[row_of[caller]].callees.insert(row);
+      }
+    }
+  }
+
+  void link_by_moved_loops() {
+    for (const Change& row : rows_) {
+      if (row.base == nullptr || row.now == nullptr || row.item().kind != Kind::kLoop ||
+          row.base->function == row.now->function) {
+        continue;
+      }
+      const auto from = function_row(row.base->function);
+      const auto to = function_row(row.now->function);
+      if (!from || !to) continue;
+      links_[*from].givers.insert(*to);
+      links_[*to].givers.insert(*from);
+    }
+  }
+
+  std::optional<std::size_t> function_row(const std::string& name) const {
+    const auto row = std::ranges::find_if(rows_, [&](const Change& other) {
+      return other.item().kind == Kind::kFunction && other.item().function == name;
+    });
+    return row != rows_.end() ? std::optional<std::size_t>(row - rows_.begin()) : std::nullopt;
+  }
+
   void add_row(const Item* base, const Item* now) {
     const double weight = std::max(weight_in(base_, base), weight_in(now_, now));
     Change row{base, now, sides_of(base_, base, now_, now), weight};
@@ -175,11 +211,14 @@ class Judge {
       if (run_bears_out(row) || function_bears_out(row)) return;
       return doubt("the whole run does not bear it out");
     }
-    const Sides kin = work_of(kin_of(index), item.kind);
+    Sides kin = work_of(kin_of(index), item.kind);
+    const Sides traded = work_of(trading_functions(index), Kind::kFunction);
+    add(kin.base, traded.base);
+    add(kin.now, traded.now);
     if (kin_bear_out(kin, row)) return;
     row.has_moved = true;
-    doubt(item.kind == Kind::kLoop ? "time may have moved within its nest"
-                                   : "time may have moved by inlining");
+    doubt(item.kind == Kind::kLoop && traded.loss() == 0 ? "time may have moved within its nest"
+                                                         : "time may have moved between functions");
     const Estimate together(kin, noise_);
     if (together.low(row_risk_) >= -limits_.threshold &&
         together.high(row_risk_) <= limits_.threshold) {
@@ -189,12 +228,38 @@ class Judge {
 
   bool function_bears_out(const Change& region) const {
     if (region.item().kind != Kind::kRegion) return false;
-    const auto function = std::ranges::find_if(rows_, [&](const Change& row) {
-      return row.item().kind == Kind::kFunction && row.item().function == region.item().function;
+    const auto function = function_row(region.item().function);
+    return function && bears_out(work_of({*function}, Kind::kFunction), region);
+  }
+
+  // The functions nearby that changed the other way. A tail call hands a function's library time to
+  // its caller, and an edit may move its code.
+  std::set<std::size_t> trading_functions(std::size_t index) const {
+    std::set<std::size_t> near{index};
+    for (std::vector<std::size_t> open{index}; !open.empty();) {
+      const std::size_t from = open.back();
+      open.pop_back();
+      for (const std::size_t to : links_[from].callees) {
+        if (near.insert(to).second) open.push_back(to);
+      }
+    }
+    near.insert(links_[index].givers.begin(), links_[index].givers.end());
+    const bool has_lost = rows_[index].sides.loss() > 0;
+    std::erase_if(near, [&](std::size_t other) {
+      const Change& row = rows_[other];
+      if (row.item().kind != Kind::kFunction) return true;
+      const Estimate estimate(row.sides, noise_);
+      return !is_emptied(row, has_lost) &&
+             (has_lost ? estimate.high(kWitnessRisk) >= 0 : estimate.low(kWitnessRisk) <= 0);
     });
-    if (function == rows_.end()) return false;
-    const auto index = static_cast<std::size_t>(function - rows_.begin());
-    return bears_out(work_of({index}, Kind::kFunction), region);
+    return near;
+  }
+
+  // Whether next to all of its time is gone from the new build, or else from the base build.
+  static bool is_emptied(const Change& row, bool in_new) {
+    const double before = mean(row.sides.base);
+    const double after = mean(row.sides.now);
+    return in_new ? after * 20 < before : before * 20 < after;
   }
 
   // The rows that a compiler may move a row's time to or from: those around it and inside it, and
@@ -202,14 +267,14 @@ class Judge {
   std::set<std::size_t> kin_of(std::size_t index) const {
     const Item& item = rows_[index].item();
     std::set<std::size_t> kin{index};
-    for (const auto* links : {&parents_, &children_}) {
+    for (const auto side : {&Links::parents, &Links::children}) {
       std::set<std::size_t> seen{index};
       for (std::vector<std::size_t> open{index}; !open.empty();) {
         const std::size_t from = open.back();
         open.pop_back();
-        for (const std::size_t to : (*links)[from]) {
+        for (const std::size_t to : links_[from].*side) {
           const bool is_alike = rows_[to].item().kind == item.kind;
-          if (is_alike || links == &parents_) kin.insert(to);
+          if (is_alike || side == &Links::parents) kin.insert(to);
           if (is_alike && seen.insert(to).second) open.push_back(to);
         }
       }
@@ -221,12 +286,9 @@ class Judge {
       known = kin.size();
       for (std::size_t other = 0; other < rows_.size(); ++other) {
         const Change& row = rows_[other];
-        if (row.item().kind != Kind::kLoop) continue;
-        const double before = mean(row.sides.base);
-        const double after = mean(row.sides.now);
-        if ((has_lost ? after * 20 < before : before * 20 < after) &&
+        if (row.item().kind == Kind::kLoop && is_emptied(row, has_lost) &&
             (row.item().function == item.function ||
-             std::ranges::any_of(parents_[other], is_kin))) {
+             std::ranges::any_of(links_[other].parents, is_kin))) {
           kin.insert(other);
         }
       }
@@ -250,8 +312,7 @@ class Judge {
   const Build& now_;
   const Limits& limits_;
   std::vector<Change> rows_;
-  std::vector<std::set<std::size_t>> parents_;  // beside rows_, from both builds
-  std::vector<std::set<std::size_t>> children_;
+  std::vector<Links> links_;  // beside rows_
   Noise noise_{{}};
   double row_risk_ = 0;
 };

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <boost/range/adaptor/reversed.hpp>
+
 #include "aggregate/merge/categories.h"
 #include "aggregate/tables/functions.h"
 
@@ -109,6 +111,9 @@ void OwnerFinder::enter(Place& place, db::NestId id) {
   if (is_inlined && !code_.inlining.is_called(place.written_in)) return;
   const std::size_t function = function_item(scope, place.written_in, is_inlined);
   if (place.is_in_library || !code_.inlining.is_mixed(place.written_in)) {
+    for (const std::optional<std::size_t>& caller : {place.owners.function, place.owners.loop}) {
+      if (caller && caller != function) items_[function].callers.insert(*caller);
+    }
     place.owners.loop.reset();
   } else if (place.owners.function && place.owners.function != function) {
     items_[function].parents.insert(*place.owners.function);
@@ -123,14 +128,14 @@ const OwnerFinder::Place& OwnerFinder::place_of(db::ContextId context) {
   for (db::ContextId id = context; !places_.contains(id); id = contexts_.at(id).parent) {
     unknown.push_back(id);
   }
-  for (auto id = unknown.rbegin(); id != unknown.rend(); ++id) {
-    const Context& step = contexts_.at(*id);
+  for (const db::ContextId id : boost::adaptors::reverse(unknown)) {
+    const Context& step = contexts_.at(id);
     Place place = places_.at(step.parent);
     if (step.nest != db::NestId{}) {
       enter(place, step.nest);
       if (!place.is_in_library) place.call = &step;
     }
-    places_.emplace(*id, std::move(place));
+    places_.emplace(id, std::move(place));
   }
   return places_.at(context);
 }

@@ -14,16 +14,29 @@ using namespace compare;
 using enum Unit;
 using enum Shown;
 
-// The sound runs, by their numbers of threads and then of ranks.
-std::map<std::pair<int, std::int64_t>, Runs> runs_by_size(const Analysis& analysis) {
-  std::map<std::pair<int, std::int64_t>, Runs> groups;
-  if (analysis.runs.size() < 2) return groups;
+struct Sizes {
+  std::map<std::pair<int, std::int64_t>, Runs> groups;  // by numbers of threads and then of ranks
+  std::vector<std::string> left_out;
+};
+
+// The sound runs of the build that ran last.
+Sizes runs_by_size(const Analysis& analysis) {
+  Sizes sizes;
+  if (analysis.runs.size() < 2) return sizes;
+  const db::Profile& profile = analysis.profile;
+  const std::string programs = programs_key(profile, analysis.runs.back().run);
   for (const Measured& measured : analysis.runs) {
     const Run& run = measured.run;
-    if (!fault_of(run).empty()) continue;
-    groups[{workers_of(analysis.profile, run), ranks_of(run)}].push_back(&measured);
+    const std::string fault = programs_key(profile, run) == programs
+                                  ? fault_of(profile, run)
+                                  : "is of another build than the last run";
+    if (fault.empty()) {
+      sizes.groups[{workers_of(profile, run), ranks_of(run)}].push_back(&measured);
+    } else {
+      sizes.left_out.push_back(fmt::format("run_{} {}. It is left out.", run.number, fault));
+    }
   }
-  return groups;
+  return sizes;
 }
 
 struct Entry {
@@ -66,9 +79,10 @@ std::vector<Field<Entry>> fields() {
 
 Table scaling_table(const Analysis& analysis) {
   TableBuilder<Entry> builder({"scaling", "Scaling"}, fields());
-  const auto groups = runs_by_size(analysis);
+  const auto [groups, left_out] = runs_by_size(analysis);
   if (groups.size() < 2) {
     Table empty = builder.finish();
+    empty.notes = left_out;
     empty.notes.emplace_back(
         "This needs runs with different numbers of threads or ranks; add them with run --append.");
     return empty;
@@ -100,13 +114,14 @@ Table scaling_table(const Analysis& analysis) {
     }
   }
   Table table = builder.finish();
+  table.notes = left_out;
   table.notes.push_back(
       fmt::format("{}. The figures assume one size of problem.", fmt::join(sizes, "; ")));
   return table;
 }
 
 void add_to_overview(const Analysis& analysis, Document& document) {
-  if (runs_by_size(analysis).size() < 2) return;
+  if (runs_by_size(analysis).groups.size() < 2) return;
   document.lead.emplace_back(
       "The runs differ in threads or ranks: --table scaling gives each loop's speed-up.");
 }

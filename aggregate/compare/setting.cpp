@@ -86,13 +86,23 @@ void add_variables(Setting& setting, const db::Database& database, const Run& ru
   for (std::string name, value; select.next(name, value);) setting["$" + name].insert(value);
 }
 
+bool is_bounded(const db::Database& database, const Run& run) {
+  int found = 0;
+  return database
+      .query(
+          "SELECT 1 FROM part JOIN part_notice ON part_id = part.id WHERE run_id = ? AND kind = "
+          "'bounded'",
+          run.id)
+      .next(found);
+}
+
 bool is_list(const std::string& aspect) {
   return binary::is_one_of(aspect, {"flags", "libraries", "hosts", "program"});
 }
 
 bool is_unfair(const std::string& aspect) {
   return binary::is_one_of(aspect, {"CPU", "nodes", "ranks", "threads", "binding", "command",
-                                    "sampling engine"}) ||
+                                    "sampling engine", "collection"}) ||
          aspect.starts_with("$OMP_");
 }
 
@@ -107,6 +117,7 @@ Setting read_setting(const Analysis& analysis, const std::vector<const Measured*
     add_machines(setting, database, run);
     add_variables(setting, database, run);
     setting["threads"].insert(std::to_string(workers_of(analysis.profile, run)));
+    setting["collection"].insert(is_bounded(database, run) ? kPartOfRun : "whole run");
     setting["sampling engine"].insert(run.engine());
     setting["sampling rate"].insert(std::to_string(run.rate.value_or(0)));
     for (const auto& [id, times] : measured->scopes) {
@@ -136,7 +147,7 @@ std::vector<Difference> differences(const Setting& base, const Setting& now) {
     found.push_back({aspect, text(values.first, values.second), text(values.second, values.first),
                      is_unfair(aspect)});
   }
-  std::ranges::stable_partition(found, &Difference::is_unfair);
+  std::ranges::stable_sort(found, std::greater(), &Difference::is_unfair);
   return found;
 }
 

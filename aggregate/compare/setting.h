@@ -13,6 +13,8 @@ namespace nestprof::aggregate::compare {
 // had.
 using Setting = std::map<std::string, std::set<std::string>>;
 
+inline constexpr const char* kPartOfRun = "part of the run";  // a value of "collection"
+
 Setting read_setting(const Analysis& analysis, const std::vector<const Measured*>& runs);
 
 struct Difference {

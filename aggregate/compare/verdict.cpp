@@ -133,6 +133,21 @@ std::vector<std::string> caveats(const Comparison& comparison) {
   if (const std::string aspects = unfair_aspects(base.setting, now.setting); !aspects.empty()) {
     lines.push_back(fmt::format("This comparison is unfair: the two sides differ in {}.", aspects));
   }
+  if (now.setting.at("collection").contains(kPartOfRun)) {
+    lines.emplace_back(
+        "Only part of each run was collected. If --delay or --duration chose it, it is not the "
+        "same "
+        "work in both builds; bound it by marks in the code, or use --under.");
+  }
+  if (std::ranges::any_of(comparison.judgement.changes, [](const Change& row) {
+        return row.matters && !row.estimate && row.item().kind == Kind::kFunction &&
+               row.item().is_named_by_chance;
+      })) {
+    lines.emplace_back(
+        "Some functions have no symbols, so they cannot be matched, and these may even be "
+        "different "
+        "programs of one name. Profile builds that are not stripped.");
+  }
   if (auto host = slow_host(base, now, comparison.limits.threshold)) lines.push_back(*host);
   if (std::abs(base.unsampled_share - now.unsampled_share) > kUnfairUnsampledPoints) {
     lines.push_back(fmt::format(

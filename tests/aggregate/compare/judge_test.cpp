@@ -75,6 +75,22 @@ TEST_F(Judging, NorIsTimeFromAnInlinedLoopThatWasUnrolled) {
   EXPECT_FALSE(gate_fails());
 }
 
+TEST_F(Judging, NorIsTimeThatATailCallHandsToTheCaller) {
+  const auto calling = [](double in_loop, double in_callee) {
+    Build build = build_of({loop(10, around(in_loop)),
+                            {.kind = Kind::kFunction,
+                             .function = "wrapper",
+                             .time = around(in_callee),
+                             .work = around(in_callee),
+                             .callers = {1}}});
+    build.items[0].time = around(in_loop + in_callee);
+    return build;
+  };
+  verdicts(calling(0.1, 1), calling(1.1, 0));
+  EXPECT_FALSE(gate_fails());
+  EXPECT_THAT(verdicts(calling(0.1, 1), calling(1.1, 1)), ElementsAre(kSlower, kSlower, kSame));
+}
+
 TEST_F(Judging, NewCodeFailsTheGateThroughTheWholeRun) {
   EXPECT_THAT(verdicts(build_of({loop(10, around(1))}), two_loops(1, 0.5)),
               ElementsAre(kSlower, kSame, kAdded));

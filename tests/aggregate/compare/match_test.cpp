@@ -75,6 +75,12 @@ TEST(Match, AnAddressMeansNothingInAnotherBinary) {
   EXPECT_THAT(partners({bare}, {bare}), ElementsAre(kNone));
 }
 
+TEST(Match, ALambdasOrdinalIsNoPartOfAName) {
+  for (const char* name : {"forall<main::{lambda(int)#2}>", "forall<main::$_0>"}) {
+    EXPECT_EQ(plain_name(name), "forall<main::lambda>");
+  }
+}
+
 TEST(Match, ARenamedFunctionIsKnownByItsLoops) {
   const auto function = [](const char* name) {
     return Item{.kind = Kind::kFunction, .function = name, .time = {1}};

@@ -121,6 +121,22 @@ TEST_F(Compare, ARunThatFailedEarlyIsNotFaster) {
   must("nestprof run --append -o new.db -- base/solver");
   EXPECT_THAT(compare().out, HasSubstr("It is left out"));
   EXPECT_NEAR(loop_at(rows(), solver_line("diffuse")).number("new_time"), 0.06, 0.025);
+  run("nestprof run --append -o new.db -- base/solver 0.02 3");
+  expect_refusal("most runs cannot be judged");
+}
+
+TEST_F(Compare, NorIsOneWhoseScriptWentOnAfterACrash) {
+  build("base");
+  profile_in_turns("base", 1);
+  must("nestprof run -o new.db -- sh -c '(ulimit -t 1; exec base/solver 5); true'");
+  expect_refusal("killed or crashed");
+}
+
+TEST_F(Compare, WarnsIfOnlyOneSideWasCollectedWhole) {
+  build("base");
+  must(R"(nestprof run -o base.db -- base/solver
+          nestprof run --duration 0.15 -o new.db -- base/solver 0.2)");
+  EXPECT_THAT(compare().out, AllOf(HasSubstr("collection"), HasSubstr("is unfair")));
 }
 
 TEST_F(Compare, RefusesWhatCannotBeCompared) {
@@ -144,6 +160,10 @@ TEST_F(Compare, RunsOfSeveralSizesGiveEachLoopsSpeedUp) {
   const JsonRow loop = loop_at(where(table("scaling"), "threads", "4"), solver_line("diffuse"));
   EXPECT_NEAR(loop.number("speedup"), 2, 0.4);
   EXPECT_DOUBLE_EQ(loop.number("efficiency"), loop.number("speedup") / 4);
+
+  build("new", "gcc -O1 -fopenmp");
+  must("OMP_NUM_THREADS=2 nestprof run --append -o job.db -- new/solver");
+  EXPECT_THAT(must("nestprof report job.db --table scaling"), HasSubstr("another build"));
 }
 
 }  // namespace
