@@ -7,6 +7,7 @@
 #include "aggregate/omp/computing.h"
 #include "aggregate/omp/constructs.h"
 #include "aggregate/omp/crowding.h"
+#include "aggregate/omp/estimates.h"
 #include "aggregate/tables/wording.h"
 
 namespace nestprof::aggregate::omp {
@@ -93,8 +94,8 @@ class Judge {
     std::vector<Finding> all = crowding_.findings;
     std::vector<Construct> constructs = read_constructs(analysis_.profile, measured_.run);
     // A region is blamed only for what the constructs in it leave unexplained.
-    std::ranges::stable_partition(constructs,
-                                  [](const Construct& c) { return c.kind != "parallel"; });
+    std::ranges::stable_sort(constructs, {},
+                             [](const Construct& c) { return c.kind == "parallel"; });
     std::vector<Finding> short_ones;
     for (const Construct& construct : constructs) {
       if (!construct.has_times()) continue;
@@ -191,6 +192,11 @@ class Judge {
     const Duration lost = team.wall_time() - body_time(team) - explained_[team.id];
     const bool was_blocked = team.wall_time() >= kLongSleep * team.calls();
     if (lost * 3 < team.wall_time() || was_blocked || is_crowded(team)) return std::nullopt;
+    if (std::ranges::any_of(regions_.processes, [&](const Process& process) {
+          return missed_long_calls(regions_, process, computing_);
+        })) {
+      return std::nullopt;
+    }
     const auto each = [&](Duration time) {
       return 1e6 * seconds(time) / static_cast<double>(team.calls());
     };

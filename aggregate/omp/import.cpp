@@ -1,5 +1,6 @@
 #include "aggregate/omp/loop_links.h"
 #include "aggregate/omp/places.h"
+#include "aggregate/omp/slots.h"
 
 namespace nestprof::aggregate {
 namespace {
@@ -142,6 +143,7 @@ void import_numbers(const db::Database& database, std::span<const Account> accou
 
 void import_omp(const db::Database& database, Code& code, std::span<const Account> accounts) {
   import_numbers(database, accounts);
+  auto firsts = omp::first_holders(database, accounts);
   Constructs constructs(database, code);
   Nesting nesting;
   std::map<std::tuple<db::ThreadId, ConstructId, bool>, Sum> sums;
@@ -150,7 +152,9 @@ void import_omp(const db::Database& database, Code& code, std::span<const Accoun
     if (!account->thread || figures.calls.value <= 0) continue;
     const auto recorded = static_cast<Construct>(account->row->variant);
     const ConstructId id = constructs.id_of(place);
-    sums[{*account->thread, id, figures.is_nested.value != 0}].add(recorded, place, figures);
+    const db::ThreadId thread =
+        firsts.try_emplace(*account->thread, *account->thread).first->second;
+    sums[{thread, id, figures.is_nested.value != 0}].add(recorded, place, figures);
     nesting.add(*account, recorded, id);
   }
   if (sums.empty()) return;

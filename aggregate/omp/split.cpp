@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "inject/accounts/openmp.h"
+
 namespace nestprof::aggregate::omp {
 namespace {
 
@@ -19,6 +21,7 @@ struct Sums {
   Duration wait{};
   bool never_ended = false;  // a region's only call has no time
   Duration longest_call{};   // the largest of the regions' means
+  std::int64_t most_calls = 0;
 };
 
 Process process_of(const db::Database& database, const Sums& sums) {
@@ -34,6 +37,7 @@ Process process_of(const db::Database& database, const Sums& sums) {
   life = std::max(life, sums.led_time);
   process.begin = process.end - life;
   process.may_be_in_region = sums.never_ended || (!has_exited && sums.longest_call > life / 20);
+  process.is_estimated = sums.most_calls > wire::kAlwaysTimedCalls;
   Split& split = process.split;
   split.serial = life - sums.led_time;
   split.overhead = std::clamp(sums.overhead, Duration::zero(), sums.led_time);
@@ -62,17 +66,19 @@ std::optional<double> Split::balanced_speedup() const {
   return seconds(total()) / seconds(total() - wait);
 }
 
+// What the primary of a nested region does there is in its outer region's times already.
 Regions::Regions(const db::Profile& profile, const Run& run) {
   db::Statement select = profile.database().prepare(
       "SELECT max(team_size), sum(led_time), sum(overhead), sum(work), sum(wait), "
-      "max(led_calls = 1 AND led_time = 0), max(led_time / max(led_calls, 1)) "
+      "max(led_calls = 1 AND led_time = 0), max(led_time / max(led_calls, 1)), max(led_calls) "
       "FROM omp_time JOIN omp_construct ON id = construct_id "
-      "WHERE thread_id = ? AND kind = 'parallel' AND NOT nested GROUP BY thread_id");
+      "WHERE thread_id = ? AND kind = 'parallel' AND (NOT nested OR led_calls = 0) "
+      "GROUP BY thread_id");
   std::map<db::ProcessId, Sums> by_process;
   for (const Thread& thread : run.threads) {
     Sums own;
     if (!select.with(thread.id).next(own.team_size, own.led_time, own.overhead, own.work, own.wait,
-                                     own.never_ended, own.longest_call)) {
+                                     own.never_ended, own.longest_call, own.most_calls)) {
       continue;
     }
     work[thread.id] = own.work;
@@ -86,6 +92,7 @@ Regions::Regions(const db::Profile& profile, const Run& run) {
     sums.primary = &thread;
     sums.led_time = own.led_time;
     sums.overhead = own.overhead;
+    sums.most_calls = own.most_calls;
   }
   for (const auto& [id, sums] : by_process) {
     processes.push_back(process_of(profile.database(), sums));

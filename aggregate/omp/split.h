@@ -24,6 +24,7 @@ struct Process {
   Timestamp begin;                  // of its longest-lived thread, so without pauses
   Timestamp end;
   bool may_be_in_region = false;  // and for long enough that the missing time matters
+  bool is_estimated = false;      // a region ran so often that not every call need have been timed
   Split split;
 };
 

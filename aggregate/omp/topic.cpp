@@ -5,6 +5,7 @@
 #include "aggregate/omp/computing.h"
 #include "aggregate/omp/constructs.h"
 #include "aggregate/omp/crowding.h"
+#include "aggregate/omp/estimates.h"
 #include "aggregate/omp/findings.h"
 #include "aggregate/omp/split.h"
 #include "aggregate/omp/tables.h"
@@ -88,11 +89,23 @@ std::vector<std::string> notices(const Analysis& analysis, const Measured& measu
         "has to be a shared libgomp, or offer OMPT: with NVHPC, link with -mp=ompt, and check "
         "that OMP_TOOL is not set to disabled."};
   }
-  if (omp::Regions(analysis.profile, measured.run).is_cut_short()) {
+  const omp::Regions regions(analysis.profile, measured.run);
+  if (regions.is_cut_short()) {
     return {
         "The recording may have stopped inside a long parallel region, and a region is timed only "
         "when it ends. So the omp table may lack that call's time, and the run is not split into "
         "serial and parallel time. The loops' times are whole."};
+  }
+  omp::Computing computing(analysis, measured);
+  if (std::ranges::any_of(regions.processes, [&](const omp::Process& process) {
+        return omp::missed_long_calls(regions, process, computing) ||
+               omp::multiplied_long_calls(measured.run, process);
+      })) {
+    return {
+        "Do not trust the OpenMP times of this run. Of a short, frequent region only some calls "
+        "are "
+        "timed, and one region had a few very long calls among its short ones. The calls and the "
+        "loops' times are right."};
   }
   return {};
 }

@@ -17,6 +17,7 @@ CREATE TABLE omp_nesting (
   region_id INTEGER NOT NULL REFERENCES omp_construct,
   PRIMARY KEY (construct_id, region_id)
 ) WITHOUT ROWID;
+-- Threads that held one place in a team in turn are summed under the first.
 CREATE TABLE omp_time (
   thread_id INTEGER NOT NULL REFERENCES thread ON DELETE CASCADE,
   construct_id INTEGER NOT NULL REFERENCES omp_construct,
@@ -87,14 +88,15 @@ JOIN _thread AS t ON t.id = thread_id
 JOIN omp ON omp.run = t.run AND omp.id = construct_id
 LEFT JOIN omp_thread USING (thread_id);
 
--- The wall time of each process that ran parallel regions, by its outermost ones.
+-- The wall time of each process that ran parallel regions, by its outermost ones and the workers
+-- of those inside them.
 CREATE VIEW _omp_process AS
 WITH by_thread AS (
   SELECT thread_id AS id, sum(led_time) AS led_time, sum(overhead) AS overhead, sum(work) AS work,
          sum(wait) AS wait, max(led_calls = 1 AND led_time = 0) AS never_ended,
          max(led_time / max(led_calls, 1)) AS longest_call
   FROM omp_time JOIN omp_construct ON omp_construct.id = construct_id
-  WHERE kind = 'parallel' AND NOT nested GROUP BY thread_id
+  WHERE kind = 'parallel' AND (NOT nested OR led_calls = 0) GROUP BY thread_id
 ), placed AS (
   SELECT *, row_number() OVER (PARTITION BY process_id ORDER BY led_time DESC) = 1 AS is_primary
   FROM _thread LEFT JOIN by_thread USING (id)

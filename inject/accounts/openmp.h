@@ -22,6 +22,9 @@ enum class Construct : std::int64_t {
 
 enum class Schedule : std::int64_t { kUnknown, kStatic, kDynamic, kGuided, kAuto, kRuntime };
 
+// The first calls of each construct.
+inline constexpr std::int64_t kAlwaysTimedCalls = 1'000;
+
 // One OpenMP construct on one thread.
 //
 // Key: the thread; the Construct as the variant; and as sites, the return address of the

@@ -14,6 +14,13 @@ void on_task_create(Data* /*parent*/, const void* /*frame*/, Data* task, int fla
   task->value = reinterpret_cast<std::uintptr_t>(return_address) << kFlagBits | kExplicit;
 }
 
+// A task that runs in a region's closing barrier is part of that region's work.
+void at_task_in_join(bool entering) {
+  if (!top_is(Role::kJoin)) return;
+  const Scope& member = *stack.top->outer;
+  if (member.construct != nullptr) openmp::at_region_body(member.region_site, entering);
+}
+
 // A construct's note is how many of its tasks this thread is in. Those inside the outermost are
 // part of its time, so recursion does not count an instant twice.
 void begin_task(Data& task, const Data* suspended) {
@@ -25,6 +32,7 @@ void begin_task(Data& task, const Data* suspended) {
   // What a timed wait does not know to be a task, it would take for waiting.
   const bool is_in_timed_wait =
       stack.top != nullptr && is_wait(*stack.top) && stack.top->share != 0;
+  at_task_in_join(true);
   Scope& scope = push(Role::kTask, &construct);
   scope.leads = true;
   scope.task = &task;
@@ -38,6 +46,7 @@ void begin_task(Data& task, const Data* suspended) {
 void end_task() {
   --stack.top->construct->note;
   close_top();
+  at_task_in_join(false);
   if (top_is(Role::kJoin)) resume_join();
 }
 

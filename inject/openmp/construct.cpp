@@ -25,7 +25,6 @@ constexpr std::size_t kBuckets = std::size_t{1} << ThreadBook::kBucketBits;
 
 // Timing a call costs up to half a microsecond, which is about 1% of this.
 constexpr std::int64_t kNanosecondsPerCredit = 40'000;
-constexpr std::int64_t kFirstCredit = 1'000;
 constexpr std::int64_t kMaxCredit = 10'000;
 
 pthread_key_t thread_end_key;
@@ -86,8 +85,8 @@ Construct& open_construct(wire::Construct kind, const void* site, const void* re
        .texts = {},
        .variant = static_cast<std::int64_t>(kind),
        .tid = gettid()});
-  auto* construct = new (memory)
-      Construct{kind, site, region_site, account != nullptr ? account : &nowhere, kFirstCredit};
+  auto* construct = new (memory) Construct{
+      kind, site, region_site, account != nullptr ? account : &nowhere, wire::kAlwaysTimedCalls};
   construct->next = std::exchange(thread_book.buckets[bucket_of(site, region_site)], construct);
   return *construct;
 }

@@ -142,7 +142,7 @@ inline void record_thread_number(int number) {
   if (thread_book.number_plus_one != number + 1) store_thread_number(number);
 }
 
-// Each thread calls it before and after a region's body, timed or not.
+// Each thread calls it before and after a region's body, and a task at its end, timed or not.
 inline void at_region_body(const void* site, bool entering) {
   if (counting_regions) counters_at_region(site, entering);
 }

@@ -42,11 +42,15 @@ void time_task(Construct& construct, int weight, void (*body)(Word), Word data) 
   std::int64_t& depth = construct.note;
   if (++depth == 1) begin_outermost(construct);
   const int weight = member.waiting ? 1 : depth == 1 ? weight_within(construct) : 0;
+  const bool had_left = std::exchange(member.has_left, false);
+  if (had_left) at_region_body(member.region_site, true);
   if (weight == 0) {
     body(data);
   } else {
     time_task(construct, weight, body, data);
   }
+  if (had_left) at_region_body(member.region_site, false);
+  member.has_left = had_left;
   --depth;
 }
 

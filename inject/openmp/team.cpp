@@ -135,6 +135,7 @@ void leave_body() {
     member.timed_launch = nullptr;
     member.closing = member.waiting = true;
   }
+  member.has_left = true;
   at_region_body(member.region_site, false);
 }
 

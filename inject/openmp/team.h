@@ -48,6 +48,7 @@ struct Member {
 
   int weight = 1;  // of the instance; 0 if it is not timed
   bool leads = true;
+  bool has_left = false;    // past the body, and in no task
   bool closing = false;     // past the body of a timed instance
   bool waiting = false;     // directly in a timed wait, from which tasks must be taken off
   std::int8_t sampled = 0;  // calls that weight_within has timed for the instance's sake

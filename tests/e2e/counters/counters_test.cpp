@@ -89,6 +89,13 @@ TEST_F(Counters, ARegionThatCallsItselfCountsOnce) {
   }
 }
 
+TEST_F(Counters, TasksThatRunAtARegionsEndCountForIt) {
+  for (const std::string program : {"regions_gomp", "regions_omp"}) {
+    must(counting("perf::PAGE-FAULTS --force", program + " tasks"));
+    EXPECT_NEAR(sum(table("omp-counters"), "value"), 30000, 300) << program;
+  }
+}
+
 TEST_F(Counters, AProgramThatUsesPapiKeepsWorkingAndIsCountedToo) {
   expect_faults(must(counting("perf::PAGE-FAULTS", "own_papi")), 1);
 }

@@ -1,7 +1,8 @@
+# Its cases are called through pointers, so a region that ends one would have no line.
 foreach(compiler gcc clang)
   find_program(path_of_${compiler} ${compiler} REQUIRED)
   add_custom_command(OUTPUT planted_${compiler}
-    COMMAND ${path_of_${compiler}} -O2 -g -fopenmp -I${PROJECT_SOURCE_DIR}
+    COMMAND ${path_of_${compiler}} -O2 -g -fopenmp -fno-optimize-sibling-calls -I${PROJECT_SOURCE_DIR}
       ${CMAKE_CURRENT_SOURCE_DIR}/programs/planted.c -o planted_${compiler}
     DEPENDS programs/planted.c ${PROJECT_SOURCE_DIR}/tests/programs/work.h VERBATIM)
 endforeach()

@@ -42,6 +42,27 @@ class OmpTables : public Planted {
   }
 };
 
+TEST_P(OmpTables, WorkersThatHeldOnePlaceInTurnCountAsOne) {
+  profile("resized");
+  const JsonRow wide = where(table("omp"), "line", line_of("wide")).at(0);
+  EXPECT_EQ(wide.number("threads"), 4);
+  EXPECT_GE(wide.number("work_max"), 0.3);
+}
+
+TEST_P(OmpTables, TheWorkersOfNestedRegionsCountInTheSplit) {
+  profile("nested");
+  EXPECT_NEAR(summary().number("balanced_speedup"), 1.7, 0.45);
+  expect_equal("summary", "summary", {"run"});
+}
+
+TEST_P(OmpTables, ALongCallAmongShortOnesIsTimedRightlyOrTheReportSaysSo) {
+  profile("one-long-call");
+  const double time = table("omp").at(0).number("wall_time");
+  const bool is_plausible = time >= 0.2 && time <= 1.25 * summary().number("elapsed") + 0.05;
+  EXPECT_TRUE(is_plausible || report().find("Do not trust the OpenMP times") != std::string::npos)
+      << time;
+}
+
 TEST_P(OmpTables, TheSummarySplitsTheRunAsItsOwnClocksDo) {
   const JsonRow own = parse_table(profile("split")).at(0);
   const JsonRow run = summary();

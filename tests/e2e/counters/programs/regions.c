@@ -1,4 +1,5 @@
 #include <omp.h>
+#include <string.h>
 
 #include "touch.h"
 
@@ -10,8 +11,21 @@ __attribute__((noinline)) static void recurse(int depth) {
   }
 }
 
+__attribute__((noinline)) static void leave_tasks(void) {
+#pragma omp parallel num_threads(2)
+#pragma omp single nowait
+  for (int i = 0; i < 10; ++i) {
+#pragma omp task
+    touch(3000);
+  }
+}
+
 int main(int argc, char** argv) {
-  (void)argv;
+  if (argc > 1 && strcmp(argv[1], "tasks") == 0) {
+    leave_tasks();
+    touch(5000);
+    return 0;
+  }
   if (argc > 1) {
     recurse(argc + 1);
     return 0;

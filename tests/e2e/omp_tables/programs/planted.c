@@ -98,6 +98,33 @@ CASE split(void) {
          mean, parallel - mean);
 }
 
+CASE resized(void) {
+  for (int step = 0; step < 10; ++step) {
+#pragma omp parallel num_threads(4)  // wide
+    nap(omp_get_thread_num() == 3 ? 30 : 10);
+#pragma omp parallel num_threads(2)
+    nap(1);
+  }
+}
+
+// Balanced, each of the four threads would take 0.22 s in place of 0.4 s.
+CASE nested(void) {
+  omp_set_max_active_levels(2);
+#pragma omp parallel num_threads(2)
+  {
+#pragma omp parallel num_threads(2)
+    nap(omp_get_thread_num() == 0 ? 40 : 400);
+    nap(1);
+  }
+}
+
+CASE one_long_call(void) {
+  for (int step = 0; step < 300000; ++step) {
+#pragma omp parallel num_threads(1)
+    if (step == 299999) work_for(0.5);
+  }
+}
+
 CASE killed(void) {
 #pragma omp parallel  // endless
   {
@@ -117,6 +144,9 @@ int main(int argc, char** argv) {
                {"serial-sleep", serial_sleep},
                {"serial-loop", serial_loop},
                {"split", split},
+               {"resized", resized},
+               {"nested", nested},
+               {"one-long-call", one_long_call},
                {"killed", killed}};
   int ran = 0;
   for (int arg = 1; arg < argc; ++arg) {

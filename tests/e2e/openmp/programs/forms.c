@@ -34,9 +34,21 @@ static void* open_teams(void* parallel) {
   return NULL;
 }
 
+static pthread_barrier_t together;
+
+static void* open_teams_together(void* parallel) {
+  pthread_barrier_wait(&together);
+  open_teams(parallel);
+  pthread_barrier_wait(&together);
+  nap(200);  // so that no thread seems to have taken over from another
+  return NULL;
+}
+
 static void teams(void) {
   pthread_t threads[3];
-  for (int i = 0; i < 3; ++i) pthread_create(&threads[i], NULL, open_teams, i ? &total : NULL);
+  pthread_barrier_init(&together, NULL, 3);
+  for (int i = 0; i < 3; ++i)
+    pthread_create(&threads[i], NULL, open_teams_together, i ? &total : NULL);
   for (int i = 0; i < 3; ++i) pthread_join(threads[i], NULL);
 }
 
