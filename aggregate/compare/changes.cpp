@@ -32,7 +32,7 @@ const Estimate* estimate_of(const Change& row) {
 std::optional<Interval> interval_of(const Change& row, const Comparison& comparison) {
   const Estimate* estimate = estimate_of(row);
   if (estimate == nullptr) return std::nullopt;
-  const double risk = comparison.judgement.row_risk;
+  const double risk = row.risk;
   const bool is_gone = mean(row.sides.now) == 0 && mean(row.sides.base) > 0;
   return Interval{is_gone ? -100 : estimate->low(risk), is_gone ? -100 : estimate->change(),
                   estimate->high(risk), comparison.limits.threshold};

@@ -8,7 +8,10 @@
 namespace nestprof::aggregate::compare {
 namespace {
 
-constexpr double kMostBorrowedFreedom = 8;
+// With four runs a side, a row's own spread is the best guide: loops differ fivefold in theirs.
+constexpr double kEnoughFreedom = 6;
+// Beyond this many standard errors, the pace changed with the build and not by chance.
+constexpr double kMostPaceShift = 3;
 constexpr double kLeastSamplingShare = 0.1;
 
 double count(const Series& series) { return static_cast<double>(series.size()); }
@@ -18,17 +21,22 @@ double level(const Series& series, double step) {
   return std::max({mean(series), step / 2 / count(series), 1e-9});
 }
 
-double squares(const Series& series, double step) {
-  double sum = 0;
-  for (const double value : series)
-    sum += std::pow((value - mean(series)) / level(series, step), 2);
-  return sum;
+// Each run's difference from the mean of its side, over `scale`; the base's runs first.
+Series deviations(const Sides& sides, double base_scale, double now_scale) {
+  Series all;
+  for (const double value : sides.base) all.push_back((value - mean(sides.base)) / base_scale);
+  for (const double value : sides.now) all.push_back((value - mean(sides.now)) / now_scale);
+  return all;
 }
 
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
+double dot(const Series& a, const Series& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
 }
+
+double over_runs(const Sides& sides) { return 1 / count(sides.base) + 1 / count(sides.now); }
+
+// Counts of samples may agree by chance, but are only good to one sample.
+double least_variance(const Sides& sides) { return std::pow(sides.sampling_variance(), 2) / 6; }
 
 double quantile(std::optional<double> freedom, double risk) {
   const boost::math::students_t t(freedom.value_or(std::numeric_limits<double>::infinity()));
@@ -43,13 +51,19 @@ double mean(const Series& series) {
   return series.empty() ? 0 : std::accumulate(series.begin(), series.end(), 0.0) / count(series);
 }
 
+double median(Series values) {
+  std::ranges::sort(values);
+  return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
+}
+
 void add(Series& sum, const Series& more) {
   sum.resize(std::max(sum.size(), more.size()));
   for (std::size_t run = 0; run < more.size(); ++run) sum[run] += more[run];
 }
 
 double Sides::variance() const {
-  return freedom() > 0 ? (squares(base, base_step) + squares(now, now_step)) / freedom() : 0;
+  const Series all = deviations(*this, level(base, base_step), level(now, now_step));
+  return freedom() > 0 ? dot(all, all) / freedom() : 0;
 }
 
 double Sides::sampling_variance() const {
@@ -80,30 +94,61 @@ double Noise::expected_variance(const Sides& sides) const {
   return sampling_share_ * sides.sampling_variance() + between_runs_;
 }
 
-Estimate::Estimate(const Sides& sides, const Noise& noise)
+Estimate::Estimate(const Sides& sides, const Noise& noise, const Sides& pace)
     : ratio_(std::log(level(sides.now, sides.now_step) / level(sides.base, sides.base_step))),
+      paced_ratio_(ratio_),
       variance_(noise.expected_variance(sides)) {
+  if (allow_for_pace(sides, pace)) return;
   if (const double own = sides.freedom(); own > 0) {
-    const double borrowed = noise.is_none() ? 0 : std::min(kMostBorrowedFreedom, 2 * own);
+    const double borrowed = noise.is_none() ? 0 : std::max(0.0, kEnoughFreedom - own);
     freedom_ = own + borrowed;
-    variance_ = (own * sides.variance() + borrowed * variance_) / (own + borrowed);
+    variance_ = std::max((own * sides.variance() + borrowed * variance_) / (own + borrowed),
+                         least_variance(sides));
   }
-  error_ = std::sqrt(variance_ * (1 / count(sides.base) + 1 / count(sides.now)));
+  error_ = std::sqrt(variance_ * over_runs(sides));
+}
+
+// An analysis of covariance.
+bool Estimate::allow_for_pace(const Sides& sides, const Sides& pace) {
+  if (pace.freedom() < kEnoughFreedom) return false;
+  const Series x = deviations(pace, 1, 1);
+  const double squares = dot(x, x);
+  const double shift = pace.loss();
+  if (std::abs(shift) >= kMostPaceShift * std::sqrt(squares / pace.freedom() * over_runs(pace))) {
+    return false;
+  }
+  const Series y =
+      deviations(sides, level(sides.base, sides.base_step), level(sides.now, sides.now_step));
+  const double slope = dot(x, y) / squares;
+  const double freedom = sides.freedom() - 1;
+  freedom_ = freedom;
+  paced_ratio_ = ratio_ - slope * shift;
+  variance_ = std::max((dot(y, y) - slope * slope * squares) / freedom, least_variance(sides));
+  error_ = std::sqrt(variance_ * (over_runs(sides) + shift * shift / squares));
+  return true;
 }
 
 double Estimate::margin(double risk) const { return quantile(freedom_, risk) * error_; }
 
 double Estimate::change() const { return percent_of(ratio_); }
-double Estimate::low(double risk) const { return percent_of(ratio_ - margin(risk)); }
-double Estimate::high(double risk) const { return percent_of(ratio_ + margin(risk)); }
-double Estimate::strength() const { return std::abs(ratio_) / std::max(error_, 1e-12); }
+
+double Estimate::low(double risk) const {
+  return percent_of(std::min(ratio_, paced_ratio_ - margin(risk)));
+}
+
+double Estimate::high(double risk) const {
+  return percent_of(std::max(ratio_, paced_ratio_ + margin(risk)));
+}
+
+double Estimate::least_change() const {
+  return percent_of(std::abs(paced_ratio_) < std::abs(ratio_) ? paced_ratio_ : ratio_);
+}
 
 int Estimate::runs_needed(double percent, double risk) const {
   constexpr int kMost = 1000;
   int runs = 2;
   for (; runs < kMost; ++runs) {
-    const double own = 2.0 * runs - 2;
-    const double t = quantile(own + std::min(kMostBorrowedFreedom, 2 * own), risk);
+    const double t = quantile(std::max(2.0 * runs - 2, kEnoughFreedom), risk);
     if (t * std::sqrt(2 * variance_ / runs) <= std::log1p(percent / 100)) break;
   }
   return runs;

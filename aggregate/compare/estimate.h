@@ -9,6 +9,7 @@ namespace nestprof::aggregate::compare {
 using Series = std::vector<double>;  // a value for each run
 
 double mean(const Series& series);  // 0 for none
+double median(Series values);       // of at least one
 
 // Adds run by run. An empty series is all zeros.
 void add(Series& sum, const Series& more);
@@ -49,23 +50,27 @@ class Noise {
 // The ratio of the means, as a logarithm, with its uncertainty.
 class Estimate {
  public:
-  Estimate(const Sides& sides, const Noise& noise);
+  // `pace` tells how slow the machine was in each run, on any scale. What that explains is no
+  // noise.
+  Estimate(const Sides& sides, const Noise& noise, const Sides& pace = {});
 
   // In percent. The truth lies beyond a bound with probability `risk`.
   double change() const;
   double low(double risk) const;
   double high(double risk) const;
 
-  // How many standard errors it is from no change.
-  double strength() const;
+  // The change, or the change at an even pace if that is nearer to none.
+  double least_change() const;
 
   // How many runs a side would make the interval reach only `percent` to either side.
   int runs_needed(double percent, double risk) const;
 
  private:
+  bool allow_for_pace(const Sides& sides, const Sides& pace);
   double margin(double risk) const;
 
   double ratio_ = 0;
+  double paced_ratio_ = 0;
   double variance_ = 0;  // of one run
   double error_ = 0;
   std::optional<double> freedom_;  // empty if the variance is assumed, not measured

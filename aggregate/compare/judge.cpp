@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "aggregate/compare/events.h"
+#include "aggregate/compare/pace.h"
 
 namespace nestprof::aggregate::compare {
 namespace {
@@ -13,6 +14,9 @@ namespace {
 constexpr double kWitnessRisk = 0.05;
 // Fewer samples than this may be missing from the other build by chance.
 constexpr double kTellingSamples = 8;
+// Of the risk. The other rows share the rest by their size, so large ones are judged most keenly.
+constexpr double kRunsShare = 0.2;
+constexpr double kLeastWeight = 0.1;
 constexpr double kEchoTolerance = 0.02;
 
 double all_bytes(const Build& build) {
@@ -53,15 +57,19 @@ class Judge {
 
   Judgement run() {
     std::vector<Sides> timed;
-    int tested = 0;
+    double tested_weight = 0;
     for (const Change& row : rows_) {
       if (!row.matters || row.base == nullptr || row.now == nullptr) continue;
       if (only_loop_of(row) != nullptr) continue;  // that is one test, not two
-      ++tested;
+      if (row.item().kind != Kind::kRun) tested_weight += std::max(row.weight, kLeastWeight);
       if (row.item().kind != Kind::kData) timed.push_back(row.sides);
     }
     noise_ = Noise(timed);
-    row_risk_ = limits_.risk / std::max(1, tested);
+    for (Change& row : rows_) {
+      const double share = std::max(row.weight, kLeastWeight) / std::max(tested_weight, 100.0);
+      row.risk =
+          limits_.risk * (row.item().kind == Kind::kRun ? kRunsShare : (1 - kRunsShare) * share);
+    }
     for (std::size_t index = 0; index < rows_.size(); ++index) decide(index);
     for (Change& row : rows_) {
       const Change* loop = row.matters ? only_loop_of(row) : nullptr;
@@ -70,7 +78,7 @@ class Judge {
     std::erase_if(rows_, [](const Change& row) {
       return row.item().is_sampled() && mean(row.sides.base) + mean(row.sides.now) == 0;
     });
-    return {std::move(rows_), row_risk_};
+    return {std::move(rows_)};
   }
 
  private:
@@ -147,12 +155,13 @@ class Judge {
     Change& row = rows_[index];
     if (row.base == nullptr || row.now == nullptr) return decide_unmatched(row);
     const bool is_exact = row.base->is_exact && row.now->is_exact;
-    const Estimate& estimate = row.estimate.emplace(row.sides, is_exact ? Noise::none() : noise_);
-    const double low = estimate.low(row_risk_);
-    const double high = estimate.high(row_risk_);
-    if (low > 0 && estimate.change() > limits_.threshold) {
+    const Estimate& estimate =
+        row.estimate.emplace(row.sides, is_exact ? Noise::none() : noise_, pace_for(row, rows_));
+    const double low = estimate.low(row.risk);
+    const double high = estimate.high(row.risk);
+    if (low > 0 && estimate.least_change() > limits_.threshold) {
       row.verdict = Verdict::kSlower;
-    } else if (high < 0 && estimate.change() < -limits_.threshold) {
+    } else if (high < 0 && estimate.least_change() < -limits_.threshold) {
       row.verdict = Verdict::kFaster;
     } else {
       const bool is_close = low >= -limits_.threshold && high <= limits_.threshold;
@@ -167,8 +176,9 @@ class Judge {
   }
 
   // Whether a larger whole changed the same way, by at least half as much.
-  bool bears_out(const Sides& whole, const Change& row, double risk = kWitnessRisk) const {
-    const Estimate estimate(whole, noise_);
+  bool bears_out(const Sides& whole, const Change& row, const Sides& pace = {},
+                 double risk = kWitnessRisk) const {
+    const Estimate estimate(whole, noise_, pace);
     const double loss = row.sides.loss();
     return whole.loss() / loss >= 0.5 &&
            (loss > 0 ? estimate.low(risk) > 0 : estimate.high(risk) < 0);
@@ -177,19 +187,20 @@ class Judge {
   // A busy machine stretches all wall times at once, and only repeats show by how much.
   bool run_bears_out(const Change& row) const {
     const Sides& run = rows_[0].sides;
-    return bears_out(run, row, run.freedom() > 0 ? kWitnessRisk : row_risk_);
+    return bears_out(run, row, {}, run.freedom() > 0 ? kWitnessRisk : rows_[0].risk);
   }
 
   // The same, or by enough to pass the threshold with the rest of the row's change gone elsewhere.
   bool kin_bear_out(const Sides& kin, const Change& row) const {
-    const Estimate estimate(kin, noise_);
+    const Sides pace = pace_for(row, rows_);
+    const Estimate estimate(kin, noise_, pace);
     const double least = std::max(limits_.threshold / 100 * mean(row.sides.base),
                                   limits_.threshold / 100 * mean(kin.base));
-    if (row.sides.loss() > 0 ? kin.loss() > least && estimate.low(row_risk_) > 0
-                             : kin.loss() < -least && estimate.high(row_risk_) < 0) {
+    if (row.sides.loss() > 0 ? kin.loss() > least && estimate.low(row.risk) > 0
+                             : kin.loss() < -least && estimate.high(row.risk) < 0) {
       return true;
     }
-    return bears_out(kin, row);
+    return bears_out(kin, row, pace);
   }
 
   void cross_examine(std::size_t index) {
@@ -220,8 +231,8 @@ class Judge {
     doubt(item.kind == Kind::kLoop && traded.loss() == 0 ? "time may have moved within its nest"
                                                          : "time may have moved between functions");
     const Estimate together(kin, noise_);
-    if (together.low(row_risk_) >= -limits_.threshold &&
-        together.high(row_risk_) <= limits_.threshold) {
+    if (together.low(row.risk) >= -limits_.threshold &&
+        together.high(row.risk) <= limits_.threshold) {
       row.verdict = Verdict::kSame;
     }
   }
@@ -314,7 +325,6 @@ class Judge {
   std::vector<Change> rows_;
   std::vector<Links> links_;  // beside rows_
   Noise noise_{{}};
-  double row_risk_ = 0;
 };
 
 }  // namespace

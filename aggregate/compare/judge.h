@@ -10,7 +10,7 @@ enum class Verdict { kSlower, kFaster, kSame, kUnsure, kAdded, kRemoved };
 struct Limits {
   double threshold = 5;     // in percent of a row's cost
   double min_coverage = 1;  // in percent of the run
-  double risk = 0.01;       // of calling any row slower that is not
+  double risk = 0.015;      // of calling any row slower that is not
 };
 
 // An item of either build, or of both.
@@ -20,6 +20,7 @@ struct Change {
   Sides sides;
   double weight = 0;  // in percent of the run, in the build where that is more
   bool matters = false;
+  double risk = 0;                   // of each bound of its interval
   bool is_echo = false;              // a function that is one loop, and fared as that loop did
   std::optional<Estimate> estimate;  // unless it is in one build only
   Verdict verdict = Verdict::kUnsure;
@@ -33,7 +34,6 @@ struct Change {
 
 struct Judgement {
   std::vector<Change> changes;  // the first is the run
-  double row_risk = 0;          // of each bound of each interval
 };
 
 // In percent of the run, or of all its bytes; 0 for null.

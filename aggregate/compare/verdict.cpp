@@ -83,9 +83,7 @@ std::optional<int> runs_to_settle(const Comparison& comparison) {
   for (const Change& row : comparison.judgement.changes) {
     if (!row.matters || !row.estimate || row.verdict != Verdict::kUnsure || !row.note.empty())
       continue;
-    weights.emplace(
-        row.estimate->runs_needed(comparison.limits.threshold, comparison.judgement.row_risk),
-        row.weight);
+    weights.emplace(row.estimate->runs_needed(comparison.limits.threshold, row.risk), row.weight);
     left += row.weight / 2;
   }
   for (const auto& [runs, weight] : weights) {

@@ -125,6 +125,35 @@ TEST_F(Judging, MoreBytesToTheGpuFailTheGateAtTheSameTime) {
   EXPECT_TRUE(gate_fails());
 }
 
+TEST_F(Judging, WhatTheMachineDidToAllLoopsOfARunHidesNoSlowdown) {
+  std::mt19937 random(1);
+  const auto at_pace = [&](const Series& pace, double first) {
+    std::vector<Item> loops;
+    for (int line = 1; line <= 8; ++line) {
+      Series time = noisy(line == 1 ? first : 1, 0.01, random);
+      for (std::size_t run = 0; run < time.size(); ++run) time[run] *= pace[run];
+      loops.push_back(loop(line, time));
+    }
+    return build_of(loops);
+  };
+  const Build base = at_pace({1, 1.2, 0.8, 1.1, 0.9}, 1);
+  EXPECT_EQ(verdicts(base, at_pace({0.9, 1.3, 0.8, 1, 1.1}, 1.1))[1], kSlower);
+  EXPECT_EQ(std::ranges::count_if(changes_, &Change::fails), 1);
+  verdicts(base, at_pace({1, 1.3, 0.9, 1.1, 1.2}, 1));
+  EXPECT_FALSE(gate_fails());
+  EXPECT_THAT(verdicts(base, at_pace({2, 2.2, 1.8, 2.1, 1.9}, 1)), testing::Each(kSlower));
+}
+
+TEST_F(Judging, ASteadyLoopIsNotJudgedByTheNoiseOfTheOthers) {
+  std::mt19937 random(1);
+  const auto beside_noise = [&](double steady) {
+    return build_of({loop(1, around(steady)), loop(2, noisy(1, 0.2, random)),
+                     loop(3, noisy(1, 0.2, random)), loop(4, noisy(1, 0.2, random))});
+  };
+  const Build base = beside_noise(1);
+  EXPECT_EQ(verdicts(base, beside_noise(1.1))[1], kSlower);
+}
+
 TEST_F(Judging, ManyNoisyRowsRaiseFewFalseAlarms) {
   std::mt19937 random(1);
   const auto unchanged = [&] {
@@ -133,12 +162,12 @@ TEST_F(Judging, ManyNoisyRowsRaiseFewFalseAlarms) {
     return build_of(loops);
   };
   int alarms = 0;
-  for (int trial = 0; trial < 300; ++trial) {
+  for (int trial = 0; trial < 400; ++trial) {
     const Build base = unchanged();
     verdicts(base, unchanged());
     if (gate_fails()) ++alarms;
   }
-  EXPECT_LE(alarms, 6);
+  EXPECT_LE(alarms, 8);
 }
 
 }  // namespace

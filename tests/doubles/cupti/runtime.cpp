@@ -56,7 +56,8 @@ void name_gpus() {
   for (std::uint32_t id = 0; id < 3; ++id) {
     CUpti_ActivityDevice5 device{.kind = CUPTI_ACTIVITY_KIND_DEVICE, .id = id, .name = "Stand-in"};
     device.isCudaVisible = id < 2 ? 1 : 0;
-    std::memset(&device.uuid, 0xa0 + (id ^ (first != nullptr && *first == '1' ? 1 : 0)), 16);
+    std::memset(&device.uuid,
+                0xa0 + (static_cast<int>(id) ^ (first != nullptr && *first == '1' ? 1 : 0)), 16);
     emit(device);
   }
 }
