@@ -24,7 +24,9 @@ TEST_F(LoopCounters, LoopsShorterThanATickGetTheirOwnFaults) {
   expect_faults(1);
   EXPECT_TRUE(loop("// few").is_null("cycles"));
   EXPECT_TRUE(loop("// few").is_null("ipc"));
-  EXPECT_NEAR(sum(table("loop-counters"), "page_faults"), sum(table("counters"), "value"), 500);
+  // Other modules have the faults of loading PAPI, which come before it can count.
+  const JsonTable own = where(table("loop-counters"), "module", "loops");
+  EXPECT_NEAR(sum(own, "page_faults"), sum(table("counters"), "value"), 3 * 127);
   EXPECT_THAT(report(), HasSubstr("--table loop-counters"));
 }
 
