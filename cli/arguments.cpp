@@ -203,8 +203,10 @@ void add_flags(CLI::App& app, ReportOptions& options) {
              options.output.min_coverage, 0.0, 100.0);
   add_number(app, "--run", "N", "Only run_N", selection.run, 0);
   add_narrowing(app, selection);
-  add_number(app, "--loop", "ID", "Only this row of 'loops', and those below it", selection.loop,
-             std::int64_t{0});
+  add_number(app, "--loop", "ID", "One row of 'loops': its source, assembly and advice",
+             selection.loop, std::int64_t{0});
+  app.add_flag_callback(
+      "--no-source", [&] { selection.with_code = false; }, "Leave out source code and assembly");
   add_source_map(app, options.source_map);
 }
 

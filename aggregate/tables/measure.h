@@ -91,6 +91,7 @@ struct Analysis {
   CodeIndex code;
   std::vector<Measured> runs;
   std::optional<db::ScopeId> root;  // narrows the tree of loops
+  bool with_code = true;
 };
 
 }  // namespace nestprof::aggregate

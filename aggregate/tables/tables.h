@@ -21,7 +21,8 @@ struct Selection {
   std::vector<int> ranks;
   // An `id` of the `loops` table: `loops` and `loop-threads` keep that row and those below it.
   std::optional<std::int64_t> loop;
-  std::string under;  // a function: only the samples taken in it, or below it, count
+  std::string under;      // a function: only the samples taken in it, or below it, count
+  bool with_code = true;  // false leaves out the text of source lines and instructions
 };
 
 std::vector<std::string> table_names();

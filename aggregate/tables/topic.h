@@ -17,8 +17,9 @@ struct Finding {
   std::string file;  // empty if unknown, like `variable`
   std::optional<int> line;
   std::string variable;
-  std::string message;           // the evidence, and what to do
-  std::optional<Duration> gain;  // an upper bound on the wall time saved; empty if unknown
+  std::string message;              // the evidence, and what to do
+  std::optional<Duration> gain;     // an upper bound on the wall time saved; empty if unknown
+  std::optional<db::ScopeId> loop;  // the machine-code loop that it is about, if any
 };
 
 struct TableMaker {
@@ -55,10 +56,14 @@ const Topic& mpi_topic();
 const Topic& calls_topic();
 const Topic& counters_topic();
 const Topic& scaling_topic();
+const Topic& advice_topic();
+const Topic& listing_topic();
+const Topic& timeline_topic();
 
 inline auto topics() {
-  return std::array{&omp_topic(),  &mpi_topic(),      &gpu_use_topic(), &cuda_topic(),
-                    &data_topic(), &counters_topic(), &calls_topic(),   &scaling_topic()};
+  return std::array{&omp_topic(),    &mpi_topic(),      &gpu_use_topic(), &cuda_topic(),
+                    &data_topic(),   &counters_topic(), &calls_topic(),   &scaling_topic(),
+                    &advice_topic(), &listing_topic(),  &timeline_topic()};
 }
 
 }  // namespace nestprof::aggregate

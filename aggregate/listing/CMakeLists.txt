@@ -1,0 +1,1 @@
+target_sources(nestprof_tables PRIVATE topic.cpp)
