@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "aggregate/binary/quality.h"
 #include "db/types.h"
 
 namespace nestprof::binary {
@@ -75,6 +76,18 @@ struct Loop {
   SourceLoop source;
   std::optional<double> vector_ratio;
   std::optional<int> vector_bits;
+  Quality quality;
+  std::vector<AddressRange> unrolled_remainder;  // in the loop or function around it
+};
+
+// A line of a loop's listing.
+struct ListedInstruction {
+  Address address;
+  int size = 0;
+  Kind kind = Kind::kOther;
+  std::string text;  // in AT&T syntax; empty on AArch64
+  std::string file;  // with `line`, the innermost position, which may be in an inlined function
+  int line = 0;
 };
 
 // An ELF file for x86-64 or AArch64. Work is done on demand, a function at a time.
@@ -94,6 +107,9 @@ class Binary {
 
   // In depth-first order.
   const std::vector<Loop>& loops(const Function& function);
+
+  // A loop's own instructions, by address.
+  std::vector<ListedInstruction> listing(const Loop& loop);
 
   // The instructions, padding aside, to which no path from the entry was found. They are in no
   // loop: either they are dead, or a loop may be missing.

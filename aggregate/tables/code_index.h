@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "aggregate/binary/quality.h"
 #include "db/profile/ids.h"
 #include "db/sqlite.h"
 
@@ -28,6 +29,7 @@ struct Scope {
   std::optional<bool> irreducible;
   std::optional<double> vector_ratio;
   std::optional<int> vector_bits;
+  std::optional<binary::Quality> quality;  // loops only
   std::optional<db::SourceLoopId> source_loop;
   std::vector<db::ScopeId> children;
 };

@@ -133,9 +133,30 @@ CREATE TABLE scope (
   anonymous INTEGER, compile_options TEXT,
   -- Loops only.
   irreducible INTEGER, vector_ratio REAL, vector_bits INTEGER,
+  vectorised INTEGER, version TEXT, causes TEXT, instructions INTEGER, branches INTEGER,
+  flops INTEGER, bytes_loaded INTEGER, bytes_stored INTEGER, fmas INTEGER, divisions INTEGER,
+  integer_divisions INTEGER, square_roots INTEGER, gathers INTEGER, scatters INTEGER,
+  conversions INTEGER, calls INTEGER, callees TEXT, checks_errno INTEGER, spills INTEGER,
+  element_bits INTEGER, instruction_set TEXT, unoptimised INTEGER,
   source_loop_id INTEGER REFERENCES source_loop  -- NULL in runtimes and the C library
 );
 CREATE INDEX scope_by_address ON scope (module_id, address, depth);
+-- The own code of each loop that has samples, or whose calls of libraries have.
+CREATE TABLE instruction (
+  scope_id INTEGER NOT NULL REFERENCES scope,
+  address INTEGER, size INTEGER,
+  kind TEXT,  -- such as 'division', 'square root', 'gather' or 'call'
+  text TEXT,  -- NULL on AArch64
+  file_id INTEGER REFERENCES source_file,  -- of the innermost inlined function
+  line INTEGER,
+  PRIMARY KEY (scope_id, address)
+) WITHOUT ROWID;
+-- Code that finishes a vectorised loop's iterations, but lies in the loop or function around it.
+CREATE TABLE unrolled_remainder (
+  scope_id INTEGER NOT NULL REFERENCES scope,  -- the vectorised loop
+  address INTEGER, size INTEGER,
+  PRIMARY KEY (scope_id, address)
+) WITHOUT ROWID;
 -- A function's code, and inside it the inlined calls and source loops, as they lie in each other.
 CREATE TABLE nest (
   id INTEGER PRIMARY KEY,

@@ -92,6 +92,30 @@ WITH by_thread AS (
 SELECT run, 1.0 * sum(profiled_time) / sum(outside) AS speedup
 FROM by_phase GROUP BY run HAVING sum(mpi) > 0;
 
+-- The widest vectors that all of a run's processors offer. Their flags do not give SVE's width.
+CREATE VIEW _cpu_vector AS
+WITH by_part AS (
+  SELECT run_id, CASE WHEN flags LIKE '% avx512f %' THEN 512
+                      WHEN flags LIKE '% avx %' THEN 256
+                      WHEN flags LIKE '% sve %' THEN NULL
+                      WHEN flags LIKE '% sse2 %' OR flags LIKE '% asimd %' THEN 128 END AS bits
+  FROM (SELECT run_id, ' ' || cpu_flags || ' ' AS flags FROM part WHERE host IS NOT NULL)
+)
+SELECT number AS run, iif(count(bits) = count(*), min(bits), NULL) AS bits
+FROM by_part JOIN run ON run.id = run_id GROUP BY run_id;
+
+-- The time in each vectorised loop's unrolled remainder.
+CREATE VIEW _unrolled AS
+SELECT run.number AS run, r.scope_id, sum(time) AS time
+FROM unrolled_remainder AS r
+CROSS JOIN scope ON scope.id = r.scope_id
+CROSS JOIN location ON location.module_id = scope.module_id
+                   AND location.address >= r.address AND location.address < r.address + r.size
+CROSS JOIN part
+CROSS JOIN address_sample ON part_id = part.id AND location_id = location.id
+JOIN run ON run.id = part.run_id
+GROUP BY run.number, r.scope_id;
+
 CREATE VIEW summary AS
 SELECT run.number AS run, command, label, exit_code, incomplete IS NULL AS complete,
        elapsed / 1e9 AS elapsed, coalesce(_total.profiled_time, 0) / 1e9 AS profiled_time,
