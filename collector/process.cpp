@@ -14,8 +14,13 @@ constexpr Duration kLeastTimeOfStrayThread = std::chrono::milliseconds(20);
 
 }  // namespace
 
-Process::Process(db::part::Process row, ModuleCache& modules, Tally& tally, std::int64_t& last_id)
-    : row_(std::move(row)), space_(row_.pid, modules), tally_(&tally), last_id_(&last_id) {}
+Process::Process(db::part::Process row, ModuleCache& modules, Tally& tally, TimeBins& bins,
+                 std::int64_t& last_id)
+    : row_(std::move(row)),
+      space_(row_.pid, modules),
+      tally_(&tally),
+      bins_(&bins),
+      last_id_(&last_id) {}
 
 bool Process::needs_polling() const {
   return std::any_of(threads_.begin(), threads_.end(),
@@ -52,7 +57,7 @@ Thread& Process::add_thread(pid_t tid, Duration cpu_time) {
                              .engine = "none",
                              .started_at = start,
                              .seen_at = start};
-  thread = std::make_unique<Thread>(row, row_.pid, space_, *tally_);
+  thread = std::make_unique<Thread>(row, row_.pid, space_, *tally_, *bins_);
   if (!is_collecting_) thread->pause();
   return *thread;
 }

@@ -14,7 +14,8 @@ namespace nestprof::collector {
 class Process {
  public:
   // `last_id` numbers the threads and accounts of the whole part.
-  Process(db::part::Process row, ModuleCache& modules, Tally& tally, std::int64_t& last_id);
+  Process(db::part::Process row, ModuleCache& modules, Tally& tally, TimeBins& bins,
+          std::int64_t& last_id);
 
   db::part::ProcessId id() const { return row_.id; }
   bool needs_polling() const;
@@ -58,6 +59,7 @@ class Process {
   db::part::Process row_;
   AddressSpace space_;
   Tally* tally_;
+  TimeBins* bins_;
   std::int64_t* last_id_;
   std::vector<db::part::Variable> variables_;
   std::vector<EventGroup> sampled_groups_;

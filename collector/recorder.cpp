@@ -37,15 +37,22 @@ Duration own_cpu_time() {
   return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
 }
 
+db::part::Node describe_node(const wire::Settings& settings, std::string step) {
+  db::part::Node node = describe_host();
+  node.run_key = std::filesystem::path(settings.run_folder.data()).filename();
+  node.step = std::move(step);
+  node.rate = settings.rate;
+  node.started_at = now();
+  return node;
+}
+
 }  // namespace
 
 Recorder::Recorder(const wire::Settings& settings, std::string step, EventLoop& loop)
-    : settings_(settings), loop_(&loop), node_(describe_host()) {
-  node_.run_key = std::filesystem::path(settings.run_folder.data()).filename();
-  node_.step = std::move(step);
-  node_.rate = settings.rate;
-  node_.started_at = now();
-}
+    : settings_(settings),
+      loop_(&loop),
+      node_(describe_node(settings, std::move(step))),
+      bins_(node_.started_at, Duration(settings.period_nanoseconds())) {}
 
 bool Recorder::needs_polling() const {
   return std::any_of(clients_.begin(), clients_.end(), [](const auto& entry) {
@@ -102,7 +109,7 @@ Process* Recorder::start_process(pid_t pid) {
                           .seen_at = now()};
     const Process* parent = process_of(task->parent);
     if (parent != nullptr) row.parent_id = parent->id();
-    client.process = std::make_unique<Process>(row, modules_, tally_, last_row_id_);
+    client.process = std::make_unique<Process>(row, modules_, tally_, bins_, last_row_id_);
     if (parent != nullptr) client.process->ask_to_collect(parent->asked_to_collect());
     follow_window(*client.process);
   }
@@ -275,12 +282,14 @@ Commit Recorder::take(bool finished) {
     if (client.process) take_process(*client.process);
   }
   tally_.take(pending_.rows);
+  bins_.take(pending_.rows);
   for (const Module* module : tally_.take_new_modules()) {
     if (module->row().path == kVdso) pending_.to_keep.push_back(module);
   }
   pending_.rows.modules = modules_.take_new();
   node_.updated_at = now();
   node_.collector_time = own_cpu_time();
+  node_.bin_width = bins_.width();
   node_.finished = finished;
   pending_.rows.node = node_;
   wants_commit_ = false;

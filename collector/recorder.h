@@ -67,6 +67,7 @@ class Recorder {
   RingBudget budget_ = RingBudget::of_this_machine();
   ModuleCache modules_;
   Tally tally_;
+  TimeBins bins_;
   std::map<pid_t, Client> clients_;
   Commit pending_;
   std::set<std::string> noticed_;

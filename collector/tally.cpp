@@ -14,6 +14,7 @@ FrameId Tally::frame(std::optional<FrameId> parent, const CodeLocation& location
                 location.address.value};
   const auto [entry, is_new] = frames_.try_emplace(key, static_cast<FrameId>(frames_.size() + 1));
   if (is_new) {
+    parents_.push_back(key.owner);
     new_frames_.push_back({entry->second, parent, std::nullopt, location.address});
     if (location.module != nullptr) {
       new_frames_.back().module_id = location.module->row().id;
@@ -37,6 +38,15 @@ FrameId Tally::add(db::part::ThreadId thread, const Stack& stack, Duration time)
   ++count.samples;
   count.time += time;
   return leaf;
+}
+
+FrameId Tally::function_of(FrameId sampled, const CodeLocation& location) {
+  const FrameRule* rule =
+      location.module == nullptr ? nullptr : location.module->rule_at(location.address);
+  if (rule == nullptr) return sampled;
+  const Key key{parents_[static_cast<std::size_t>(sampled) - 1], location.module,
+                rule->end().value};
+  return functions_.try_emplace(key, sampled).first->second;
 }
 
 void Tally::take(db::part::Rows& rows) {

@@ -19,6 +19,9 @@ class Tally {
   // Enters a stack without counting it.
   db::part::FrameId frame_of(const Stack& stack);
 
+  // One frame for all that have this one's callers and, as far as unwinding tells, its function.
+  db::part::FrameId function_of(db::part::FrameId sampled, const CodeLocation& location);
+
   GpuTracker& gpus() { return gpus_; }
 
   // Moves into `rows` the frames and counts that are new since the last call.
@@ -43,6 +46,8 @@ class Tally {
 
   std::unordered_map<Key, db::part::FrameId, KeyHash> frames_;
   std::unordered_map<Key, db::part::Sample, KeyHash> counts_;
+  std::unordered_map<Key, db::part::FrameId, KeyHash> functions_;
+  std::vector<std::int64_t> parents_;  // of each frame, as Key::owner
   std::vector<db::part::Frame> new_frames_;
   std::unordered_set<const Module*> modules_;
   std::vector<const Module*> new_modules_;

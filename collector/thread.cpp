@@ -9,8 +9,8 @@
 
 namespace nestprof::collector {
 
-Thread::Thread(db::part::Thread row, pid_t pid, AddressSpace& space, Tally& tally)
-    : row_(std::move(row)), pid_(pid), space_(&space), tally_(&tally) {}
+Thread::Thread(db::part::Thread row, pid_t pid, AddressSpace& space, Tally& tally, TimeBins& bins)
+    : row_(std::move(row)), pid_(pid), space_(&space), tally_(&tally), bins_(&bins) {}
 
 void Thread::attach(std::unique_ptr<SampleSource> source, wire::Engine engine, EventLoop& loop) {
   detach();
@@ -47,6 +47,11 @@ void Thread::on_sample(const Sample& sample) {
   unwind(sample, *space_, stack_);
   const db::part::FrameId frame = tally_->add(row_.id, stack_, sample.time);
   tally_->gpus().add_sample(row_.process_id, {row_.id, frame, 1, sample.time}, sample.moment);
+  // A timer's moment comes from the memory of a program that may write anywhere.
+  const Duration moment = std::clamp(sample.moment, Duration::zero(), monotonic_now());
+  bins_->add_sample(row_.process_id, tally_->function_of(frame, stack_.frames.front()),
+                    time_of_day(moment), sample.time);
+  sampled_time_ += sample.time;
   // Stands in for the scheduler's count until the next one, which a killed thread will not have.
   row_.cpu_time += sample.time;
   has_changed_ = true;
@@ -66,8 +71,23 @@ void Thread::on_exec() {
 void Thread::set_times(Duration cpu_time, Duration system_time) {
   row_.cpu_time = cpu_time;
   row_.system_time = std::max(row_.system_time, system_time);
-  row_.seen_at = now();
+  const Timestamp moment = now();
+  if (!paused_at_) bin_time_without_samples(moment);
+  row_.seen_at = moment;
   has_changed_ = true;
+}
+
+// It is divided between [kernel] and [unsampled] as the merge divides the thread's whole time.
+void Thread::bin_time_without_samples(Timestamp until) {
+  const auto add_growth = [&](db::part::TimeSource source, Duration total, Duration& binned) {
+    if (total <= binned) return;
+    bins_->spread(row_.process_id, source, row_.seen_at, until, total - binned);
+    binned = total;
+  };
+  const Duration rest = std::max(row_.cpu_time - left_out_.cpu - sampled_time_, Duration::zero());
+  const Duration kernel = std::clamp(row_.system_time - left_out_.system, Duration::zero(), rest);
+  add_growth(db::part::TimeSource::kKernel, kernel, binned_kernel_time_);
+  add_growth(db::part::TimeSource::kUnsampled, rest - kernel, binned_unsampled_time_);
 }
 
 void Thread::update(const wire::ThreadState& state) {

@@ -6,6 +6,7 @@
 #include "collector/sampling/event_sampler.h"
 #include "collector/sampling/source.h"
 #include "collector/tally.h"
+#include "collector/time_bins.h"
 #include "inject/wire.h"
 
 namespace nestprof::collector {
@@ -13,7 +14,7 @@ namespace nestprof::collector {
 // One thread of the job: its ring, and its row.
 class Thread : private SampleSink {
  public:
-  Thread(db::part::Thread row, pid_t pid, AddressSpace& space, Tally& tally);
+  Thread(db::part::Thread row, pid_t pid, AddressSpace& space, Tally& tally, TimeBins& bins);
 
   db::part::ThreadId id() const { return row_.id; }
   pid_t tid() const { return row_.tid; }
@@ -58,18 +59,23 @@ class Thread : private SampleSink {
   void on_lost(std::uint64_t samples) override;
   void on_exec() override;
   void set_times(Duration cpu_time, Duration system_time);
+  void bin_time_without_samples(Timestamp until);
   void detach();
 
   db::part::Thread row_;
   pid_t pid_;
   AddressSpace* space_;
   Tally* tally_;
+  TimeBins* bins_;
   std::unique_ptr<SampleSource> source_;
   EventLoop::Watch watch_;
   std::unique_ptr<EventSampler> events_;
   Stack stack_;
   std::optional<Clocks> paused_at_;
   Clocks left_out_;
+  Duration sampled_time_{};
+  Duration binned_kernel_time_{};
+  Duration binned_unsampled_time_{};
   bool has_ended_ = false;
   bool has_left_library_ = false;
   bool has_changed_ = true;

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "aggregate/merge/accounts.h"
+#include "aggregate/timeline/import_bins.h"
 
 namespace nestprof::aggregate {
 namespace {
@@ -131,6 +132,8 @@ class Importer {
       const Duration kernel = std::clamp(thread.system_time, Duration::zero(), rest);
       samples.by_context[db::ContextId::kKernel].time = kernel;
       samples.by_context[db::ContextId::kUnsampled].time = rest - kernel;
+      BinnedProcess& binned = binned_[thread.process_id];
+      binned = {process->second, binned.kernel + kernel, binned.unsampled + rest - kernel};
 
       insert_thread.run(process->second, thread.tid, thread.name, thread.engine, thread.cpus,
                         thread.started_at, std::max(thread.started_at, thread.seen_at), cpu_time,
@@ -146,6 +149,8 @@ class Importer {
       }
     }
   }
+
+  void write_bins() { import_bins(database_, stacks_, rows_, binned_); }
 
   void write_gpus() const {
     for (const part::Gpu& gpu : rows_.gpus) {
@@ -200,6 +205,7 @@ class Importer {
   std::unordered_map<part::ThreadId, ThreadSamples> samples_;
   std::map<part::ProcessId, db::ProcessId> processes_;
   std::map<part::ThreadId, db::ThreadId> threads_;
+  std::map<part::ProcessId, BinnedProcess> binned_;
 };
 
 }  // namespace
@@ -212,6 +218,7 @@ void import_part(const db::Database& database, Code& code, db::PartId part,
   importer.count_samples();
   importer.write_processes();
   importer.write_threads();
+  importer.write_bins();
   importer.write_gpus();
   importer.write_accounts();
   importer.describe_sources();

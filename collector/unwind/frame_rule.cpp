@@ -17,7 +17,8 @@ std::optional<FrameRule> FrameRule::read(Dwarf_CFI* information, Address address
 
   FrameRule rule;
   const int register_count = std::tuple_size_v<wire::Registers>;
-  rule.return_register_ = dwarf_frame_info(found, nullptr, nullptr, &rule.is_signal_frame_);
+  rule.return_register_ =
+      dwarf_frame_info(found, nullptr, &rule.end_.value, &rule.is_signal_frame_);
   Dwarf_Op* operations = nullptr;
   std::size_t count = 0;
   if (rule.return_register_ < 0 || rule.return_register_ >= register_count ||

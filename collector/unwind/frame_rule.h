@@ -21,6 +21,9 @@ class FrameRule {
   // Its "caller" was interrupted by a signal, so has a program counter and no return address.
   bool is_signal_frame() const { return is_signal_frame_; }
 
+  // Past the stretch of code that has this rule. Such a stretch lies within one function.
+  Address end() const { return end_; }
+
   // Turns `registers` into the caller's. False if the sample's stack does not hold them.
   bool step(wire::Registers& registers, const Sample& sample) const;
 
@@ -33,6 +36,7 @@ class FrameRule {
 
   std::vector<Dwarf_Op> frame_address_;
   std::vector<SavedRegister> saved_;
+  Address end_;
   int return_register_ = 0;
   bool is_root_ = false;
   bool is_signal_frame_ = false;

@@ -14,6 +14,7 @@ namespace nestprof::db::part {
 
 inline constexpr std::int32_t kApplicationId = 0x4e505054;  // "NPPT"
 inline constexpr std::int32_t kVersion = 1;
+inline constexpr std::int64_t kMostBins = 64;
 
 enum class ProcessId : std::int64_t {};
 enum class ThreadId : std::int64_t {};
@@ -36,12 +37,14 @@ struct Node {
   Timestamp started_at;
   Timestamp updated_at;
   Duration collector_time{};
-  bool finished = false;  // the end record: nothing more will be written
+  bool finished = false;         // the end record: nothing more will be written
+  Duration bin_width{};          // so far: a power of two, of which kMostBins cover the step
+  std::int64_t trace_limit = 0;  // the most Events that the part takes; 0 without --trace
 
   static auto columns(auto& r) {
     return std::tie(r.id, r.run_key, r.host, r.step, r.architecture, r.kernel, r.cpu_model,
                     r.cpu_flags, r.cpu_count, r.rate, r.started_at, r.updated_at, r.collector_time,
-                    r.finished);
+                    r.finished, r.bin_width, r.trace_limit);
   }
 };
 
@@ -177,6 +180,23 @@ struct Sample {
   }
 };
 
+// Time without samples is known only from the scheduler's counts, so its bins are less sharp.
+enum class TimeSource { kSamples = 0, kKernel = 1, kUnsampled = 2 };
+
+// CPU time of a process in one function and one time bin. Rows add up.
+struct Bin {
+  static constexpr const char* kTable = "bin";
+  ProcessId process_id{};
+  TimeSource source{};
+  std::optional<FrameId> frame_id;  // one that was sampled, for all in its function and callers
+  Timestamp start;  // a multiple of the bin's width, which was at most the node's present one
+  Duration time{};
+
+  static auto columns(auto& r) {
+    return std::tie(r.process_id, r.source, r.frame_id, r.start, r.time);
+  }
+};
+
 // A sum of runtime events: see inject/accounts/account.h.
 struct Account {
   static constexpr const char* kTable = "account";
@@ -193,6 +213,35 @@ struct Account {
     return std::tie(r.id, r.process_id, r.thread_id, r.frame_id, r.kind, r.variant, r.texts,
                     r.counters);
   }
+};
+
+// One of the events that an account sums: see inject/trace_format.h.
+struct Event {
+  static constexpr const char* kTable = "event";
+  std::int64_t account_id = 0;
+  int kind = 0;
+  std::optional<ThreadId> thread_id;
+  Duration start{};  // since the node started
+  Duration duration{};
+  std::uint32_t device = 0;
+  std::uint32_t stream = 0;
+  std::uint32_t correlation = 0;
+  std::int64_t bytes = 0;
+
+  static auto columns(auto& r) {
+    return std::tie(r.account_id, r.kind, r.thread_id, r.start, r.duration, r.device, r.stream,
+                    r.correlation, r.bytes);
+  }
+};
+
+// The events of a process that are not in the part.
+struct LostEvents {
+  static constexpr const char* kTable = "lost_events";
+  ProcessId process_id{};
+  std::int64_t past_limit = 0;
+  std::int64_t dropped = 0;  // for want of room in shared memory, or cut off by the process's end
+
+  static auto columns(auto& r) { return std::tie(r.process_id, r.past_limit, r.dropped); }
 };
 
 // A GPU that a process could see.
@@ -223,10 +272,14 @@ struct Rows {
   std::vector<Sample> samples;
   std::vector<Account> accounts;
   std::vector<Gpu> gpus;
+  std::vector<Bin> bins;
+  std::vector<Event> events;
+  std::vector<LostEvents> lost_events;
 
   static auto tables(auto& r) {
     return std::tie(r.launches, r.planned_steps, r.variables, r.notices, r.modules, r.processes,
-                    r.threads, r.frames, r.samples, r.accounts, r.gpus);
+                    r.threads, r.frames, r.samples, r.accounts, r.gpus, r.bins, r.events,
+                    r.lost_events);
   }
 };
 

@@ -3,7 +3,8 @@
 CREATE TABLE node (
   id INTEGER PRIMARY KEY, run_key TEXT, host TEXT, step TEXT, architecture TEXT, kernel TEXT,
   cpu_model TEXT, cpu_flags TEXT, cpu_count INTEGER, rate INTEGER, started_at INTEGER,
-  updated_at INTEGER, collector_time INTEGER, finished INTEGER
+  updated_at INTEGER, collector_time INTEGER, finished INTEGER, bin_width INTEGER,
+  trace_limit INTEGER
 );
 CREATE TABLE launch (
   id INTEGER PRIMARY KEY, command TEXT, label TEXT, directory TEXT, started_at INTEGER,
@@ -36,3 +37,11 @@ CREATE TABLE gpu (
   uuid TEXT, process_id INTEGER, name TEXT, is_used INTEGER, busy_time INTEGER,
   PRIMARY KEY (uuid, process_id)
 ) WITHOUT ROWID;
+CREATE TABLE bin (
+  process_id INTEGER, source INTEGER, frame_id INTEGER, start INTEGER, time INTEGER
+);
+CREATE TABLE event (
+  account_id INTEGER, kind INTEGER, thread_id INTEGER, start INTEGER, duration INTEGER,
+  device INTEGER, stream INTEGER, correlation INTEGER, bytes INTEGER
+);
+CREATE TABLE lost_events (process_id INTEGER PRIMARY KEY, past_limit INTEGER, dropped INTEGER);

@@ -13,6 +13,9 @@ constexpr const char* kSchema =
 constexpr const char* kFoldSamples =
 #include "fold_samples.sql.inc"
     ;
+constexpr const char* kFoldBins =
+#include "fold_bins.sql.inc"
+    ;
 
 // Folding when the table has doubled keeps its cost in proportion to what was appended.
 constexpr std::size_t kLeastRowsWorthFolding = 4096;
@@ -40,6 +43,15 @@ Writer::Writer(const std::filesystem::path& path)
       "PRAGMA journal_mode = OFF; PRAGMA journal_mode = WAL");
 }
 
+void Writer::fold_if_due(Growth& growth, std::size_t added, const char* table,
+                         const char* fold) const {
+  growth.rows += added;
+  if (growth.rows <= 2 * growth.folded_rows + kLeastRowsWorthFolding) return;
+  database_.execute(fold);
+  growth.rows = growth.folded_rows =
+      *database_.value<std::size_t>(fmt::format("SELECT count(*) FROM {}", table));
+}
+
 void Writer::commit(const Rows& rows) {
   Transaction transaction(database_);
   if (!has_schema_) {
@@ -52,12 +64,8 @@ void Writer::commit(const Rows& rows) {
   std::apply([&](const auto&... tables) { (write(database_, std::span(tables)), ...); },
              Rows::tables(rows));
 
-  sample_rows_ += rows.samples.size();
-  if (sample_rows_ > 2 * folded_sample_rows_ + kLeastRowsWorthFolding) {
-    database_.execute(kFoldSamples);
-    sample_rows_ = folded_sample_rows_ =
-        *database_.value<std::size_t>("SELECT count(*) FROM sample");
-  }
+  fold_if_due(samples_, rows.samples.size(), Sample::kTable, kFoldSamples);
+  fold_if_due(bins_, rows.bins.size(), Bin::kTable, kFoldBins);
   transaction.commit();
   has_schema_ = true;
 }

@@ -17,10 +17,18 @@ class Writer {
   void commit(const Rows& rows);
 
  private:
+  // Of a table to which commits append counts.
+  struct Growth {
+    std::size_t rows = 0;
+    std::size_t folded_rows = 0;
+  };
+
+  void fold_if_due(Growth& growth, std::size_t added, const char* table, const char* fold) const;
+
   Database database_;
   bool has_schema_ = false;
-  std::size_t sample_rows_ = 0;
-  std::size_t folded_sample_rows_ = 0;
+  Growth samples_;
+  Growth bins_;
 };
 
 }  // namespace nestprof::db::part
