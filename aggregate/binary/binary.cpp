@@ -107,7 +107,9 @@ class Binary::Impl {
 
   std::vector<Loop> find_loops(const Function& function) {
     const Unit* unit = debug.unit_at(function.entry);
-    auto found = describe_loops(flow_of(function), unit, sources, [&](const Scope* scope) {
+    const FlowGraph flow = flow_of(function);
+    const Code code{elf, flow, [&](Node call) { return callee_name(flow.code, call); }};
+    auto found = describe_loops(code, unit, sources, [&](const Scope* scope) {
       // An inlined copy has only the name in the debug information, and all copies must agree.
       const bool is_body = outlined_from(function.symbol) && caller_of({scope}) == nullptr;
       const std::string name = scope == nullptr || is_body ? "" : unit->name_of(scope->die);
@@ -115,6 +117,14 @@ class Binary::Impl {
     });
     if (unit == nullptr && !found.empty()) gaps.functions_without_debug_info.insert(function.name);
     return found;
+  }
+
+  std::string callee_name(const std::vector<Instruction>& code, std::size_t call) {
+    const auto symbol = callees.symbol(code, call);
+    if (symbol.empty() || symbol.starts_with(".plt")) return "";
+    const Piece* callee = map.piece_at(code[call].target.value_or(Address{}));
+    if (callee != nullptr && !callee->stub) return function_of(*callee).name;
+    return demangle(symbol, map.has_fortran());
   }
 
   const std::vector<Instruction>& code_of(const Piece& piece) {
@@ -198,6 +208,24 @@ const std::vector<Loop>& Binary::loops(const Function& function) {
   return entry->second;
 }
 
+std::vector<ListedInstruction> Binary::listing(const Loop& loop) {
+  std::vector<ListedInstruction> listed;
+  const Unit* unit = impl_->debug.unit_at(loop.header);
+  for (const AddressRange& range : loop.ranges) {
+    const std::vector<Instruction> code = decode(impl_->elf, range);
+    for (std::size_t i = 0; i < code.size(); ++i) {
+      const Kind kind = operation_of(impl_->elf, code[i]).kind;
+      std::string text = assembly_of(impl_->elf, code[i]);
+      const std::string callee = kind == Kind::kCall ? impl_->callee_name(code, i) : "";
+      if (!text.empty() && !callee.empty()) text += fmt::format(" <{}>", callee);
+      const Position at = unit != nullptr ? unit->position_at(code[i].address) : Position{};
+      listed.push_back({code[i].address, code[i].size, kind, std::move(text),
+                        at.line != 0 ? at.file->path : "", at.line});
+    }
+  }
+  return listed;
+}
+
 std::vector<Address> Binary::unreached(const Function& function) {
   const FlowGraph flow = impl_->flow_of(function);
   std::vector<Address> addresses;
@@ -224,11 +252,8 @@ std::optional<std::string> Binary::callee_name(Address address) {
   const auto& code = impl_->code_of(*piece);
   const auto call = std::ranges::upper_bound(code, address, {}, &Instruction::end);
   if (call == code.end() || call->flow != Flow::call) return std::nullopt;
-  const auto symbol = impl_->callees.symbol(code, call - code.begin());
-  if (symbol.empty() || symbol.starts_with(".plt")) return std::nullopt;
-  const Piece* callee = impl_->map.piece_at(call->target.value_or(Address{}));
-  if (callee != nullptr && !callee->stub) return impl_->function_of(*callee).name;
-  return demangle(symbol, impl_->map.has_fortran());
+  std::string name = impl_->callee_name(code, call - code.begin());
+  return name.empty() ? std::nullopt : std::optional(std::move(name));
 }
 
 const Function* Binary::callee(Address address) {

@@ -1,21 +1,11 @@
 #include "aggregate/binary/loop_details.h"
 
 #include "aggregate/binary/loop_origins.h"
+#include "aggregate/binary/quality/assess.h"
+#include "aggregate/binary/quality/versions.h"
 
 namespace nestprof::binary {
 namespace {
-
-std::vector<AddressRange> merge_ranges(const FlowGraph& flow, const std::vector<Node>& nodes) {
-  std::vector<AddressRange> ranges;
-  for (const Node node : nodes) {
-    const Instruction& instruction = flow.code[node];
-    if (ranges.empty() || ranges.back().end != instruction.address) {
-      ranges.push_back({instruction.address});
-    }
-    ranges.back().end = instruction.end();
-  }
-  return ranges;
-}
 
 // The line that an instruction has at the inline level of a loop, or 0 if it is elsewhere.
 int line_within(const Origin& origin, const Position& innermost) {
@@ -67,6 +57,12 @@ void set_vectorisation(Loop& loop, const FlowGraph& flow, const std::vector<Node
   }
 }
 
+// The same, or 0 if it is outside the loop's range of lines.
+int line_in_range(const Loop& loop, const Origin& origin, const Position& innermost) {
+  const int line = line_within(origin, innermost);
+  return loop.line_first <= line && line <= loop.line_last ? line : 0;
+}
+
 // Compilers unroll the remainder of a vectorised loop into its parent. That says nothing of the
 // parent, so this leaves out what has the lines of an inner loop, or has no line.
 std::vector<Node> without_remainders(std::size_t index, const std::vector<GraphLoop>& nest,
@@ -76,18 +72,36 @@ std::vector<Node> without_remainders(std::size_t index, const std::vector<GraphL
   std::vector<Node> nodes = nest[index].own;
   for (std::size_t i = index + 1; i < nest.size() && nest[i].depth > nest[index].depth; ++i) {
     std::erase_if(nodes, [&](Node node) {
-      const int line = line_within(origins[i], positions[node]);
-      return positions[node].line == 0 ||
-             (line != 0 && loops[i].line_first <= line && line <= loops[i].line_last);
+      return positions[node].line == 0 || line_in_range(loops[i], origins[i], positions[node]) != 0;
     });
   }
   return nodes;
 }
 
+void set_quality(const Code& code, const std::vector<GraphLoop>& nest,
+                 const std::vector<Origin>& origins, const std::vector<Position>& positions,
+                 std::vector<Loop>& loops) {
+  const StackFrame frame(code);
+  for (std::size_t i = 0; i < nest.size(); ++i) loops[i].quality = assess(code, frame, nest[i]);
+  for (std::size_t i = nest.size(); i-- > 0;) {
+    const auto parent = nest[i].parent;
+    if (parent) loops[*parent].quality.unoptimised |= loops[i].quality.unoptimised;
+  }
+  const auto same_statement = [&](std::size_t a, std::size_t b) {
+    return loops[a].source.line != 0 && loops[a].source == loops[b].source &&
+           origins[a].position.scope == origins[b].position.scope;
+  };
+  const auto line = [&](std::size_t i, Node node) {
+    return line_in_range(loops[i], origins[i], positions[node]);
+  };
+  tell_versions(code, frame, nest, {same_statement, line}, loops);
+}
+
 }  // namespace
 
-std::vector<Loop> describe_loops(const FlowGraph& flow, const Unit* unit, SourceFiles& sources,
+std::vector<Loop> describe_loops(const Code& code, const Unit* unit, SourceFiles& sources,
                                  const ScopeName& scope_name) {
+  const FlowGraph& flow = code.flow;
   const auto nest = find_loops(flow.graph, flow.entry);
   if (nest.empty()) return {};
   std::vector<Position> positions(flow.code.size());
@@ -102,7 +116,7 @@ std::vector<Loop> describe_loops(const FlowGraph& flow, const Unit* unit, Source
                      .parent = nest[i].parent,
                      .depth = nest[i].depth,
                      .irreducible = nest[i].irreducible,
-                     .ranges = merge_ranges(flow, nest[i].own),
+                     .ranges = flow.ranges_of(nest[i].own),
                      .source = {.function = scope_name(origins[i].position.scope)}});
     if (origins[i].position.line == 0) continue;
     sources.need(*origins[i].position.file);
@@ -117,6 +131,7 @@ std::vector<Loop> describe_loops(const FlowGraph& flow, const Unit* unit, Source
                         {Work::floating});
     }
   }
+  set_quality(code, nest, origins, positions, loops);
   return loops;
 }
 

@@ -15,14 +15,15 @@ namespace nestprof::binary {
 enum class Version : std::uint8_t {
   kPlain,      // the only version, or one whose part the code does not show
   kMain,       // vectorised, with a remainder or a fall-back beside it
-  kRemainder,  // runs after a main loop, or in its place when there are too few iterations
-  kFallback,   // scalar, and runs only in place of a main loop: arrays overlap, or too few iterations
+  kRemainder,  // can run after a main loop; clang's is its fall-back too
+  kFallback,   // scalar, only in place of a main loop: arrays overlap, or iterations are too few
 };
 inline constexpr std::array<std::string_view, 4> kVersionNames = {"", "main", "remainder",
                                                                   "fall-back"};
 
-// What stands in the way of vectors. Only scalar innermost loops have causes, and only those that
-// the code proves, so none means "not shown". A cause need not be the compiler's reason.
+// What stands in the way of vectors. Only innermost loops have causes, and only those that the code
+// proves, so none means "not shown". A cause need not be the compiler's reason. A vectorised loop
+// can have only kReduction: its sum still takes one element at a time.
 enum class Cause : std::uint8_t {
   kCall,        // it calls a function, other than on a path that only sets errno after sqrt
   kReduction,   // a floating-point sum, product, minimum or maximum that nothing else in it uses
@@ -30,9 +31,10 @@ enum class Cause : std::uint8_t {
   kEarlyExit,   // it can end on a test of the data that it loads
   kStride,      // it steps through an array by more than the elements that it touches
   kIndirect,    // it loads or stores at an address made from a value that it has just loaded
+  kVariableStride,  // its step through an array is known only at run time, and may be one element
 };
-inline constexpr std::array<std::string_view, 6> kCauseNames = {
-    "call", "reduction", "recurrence", "early exit", "stride", "indirect"};
+inline constexpr std::array<std::string_view, 7> kCauseNames = {
+    "call", "reduction", "recurrence", "early exit", "stride", "indirect", "variable stride"};
 
 // The newest encoding among a loop's floating-point and vector instructions, scalar ones included.
 enum class InstructionSet : std::uint8_t {

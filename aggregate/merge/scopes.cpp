@@ -5,6 +5,7 @@
 
 #include "aggregate/merge/categories.h"
 #include "aggregate/merge/loop_label.h"
+#include "aggregate/merge/quality_columns.h"
 
 namespace nestprof::aggregate {
 namespace {
@@ -87,7 +88,22 @@ db::ScopeId Scopes::add_loop(const Module& module, const FunctionScope& function
       loop_label(static_cast<std::int64_t>(id), loop, module.name), sources_.file(loop.file),
       loop.line_first, loop.line_last, loop.irreducible, loop.vector_ratio, loop.vector_bits,
       source);
+  write_quality(database_, id, loop.quality);
+  for (const binary::AddressRange& range : loop.unrolled_remainder) {
+    database_.run("INSERT INTO unrolled_remainder VALUES (?, ?, ?)", id, range.begin,
+                  range.end - range.begin);
+  }
   return id;
+}
+
+void Scopes::keep_code(const Module& module, db::ScopeId id, const binary::Loop& loop) {
+  sources_.keep_text(module, loop);
+  db::Statement insert = database_.prepare(
+      "INSERT OR IGNORE INTO instruction VALUES (?, ?, ?, ?, nullif(?, ''), ?, nullif(?, 0))");
+  for (const binary::ListedInstruction& listed : module.binary->listing(loop)) {
+    insert.run(id, listed.address, listed.size, name_of(listed.kind), listed.text,
+               sources_.file(listed.file), listed.line);
+  }
 }
 
 std::vector<Scopes::LoopScope>& Scopes::loops(const Module& module,
@@ -109,8 +125,9 @@ db::ScopeId Scopes::innermost(const Module& module, const binary::Function& func
   const std::vector<binary::Loop>& nest = module.binary->loops(function);
   for (std::size_t index = 0; index < nest.size(); ++index) {
     if (!holds(nest[index], address)) continue;
-    if (!std::exchange(scopes[index].text_kept, true)) sources_.keep_text(module, nest[index]);
-    return scopes[index].id;
+    LoopScope& scope = scopes[index];
+    if (!std::exchange(scope.code_kept, true)) keep_code(module, scope.id, nest[index]);
+    return scope.id;
   }
   return this->function(module, function).id;
 }

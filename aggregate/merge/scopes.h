@@ -38,13 +38,14 @@ class Scopes {
  private:
   struct LoopScope {
     db::ScopeId id{};
-    bool text_kept = false;
+    bool code_kept = false;
   };
 
   std::optional<db::ScopeId> find(const Module& module, std::optional<Address> address, int depth);
   db::ScopeId next_id() const;
   db::ScopeId add_loop(const Module& module, const FunctionScope& function, db::ScopeId parent,
                        const binary::Loop& loop);
+  void keep_code(const Module& module, db::ScopeId id, const binary::Loop& loop);
   std::vector<LoopScope>& loops(const Module& module, const binary::Function& function);
 
   const db::Database& database_;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "aggregate/merge/quality_columns.h"
+
 namespace nestprof::aggregate {
 
 std::string SourceLoop::place() const {
@@ -23,6 +25,7 @@ CodeIndex::CodeIndex(const db::Database& database) {
     scope.function_name = scopes.at(s.function).name;
     if (s.parent) scopes.at(*s.parent).children.push_back(s.id);
   }
+  for (auto& [id, quality] : read_qualities(database)) scopes.at(id).quality = std::move(quality);
 
   select = database.query(
       "SELECT source_loop.id, module.name, function, source_file.path, line, line_exact, address "

@@ -1,8 +1,10 @@
 #include "aggregate/tables/hotspots.h"
 
 #include <algorithm>
+#include <map>
 
 #include "aggregate/tables/fields.h"
+#include "aggregate/tables/quality.h"
 #include "aggregate/tables/ranking.h"
 
 namespace nestprof::aggregate {
@@ -16,6 +18,20 @@ struct Versions {
   std::int64_t count = 0;
   double rated_time = 0;  // in those that have a vector ratio
   double weighted_ratio = 0;
+  std::map<binary::Version, Duration> times;  // of the versions that it has
+  std::optional<Duration> unrolled;
+
+  std::optional<Duration> time(binary::Version version) const {
+    const auto found = times.find(version);
+    return found != times.end() ? std::optional(found->second) : std::nullopt;
+  }
+
+  std::string busiest() const {
+    auto all = times;
+    if (unrolled) all[binary::Version::kRemainder] += *unrolled;
+    const auto most = std::ranges::max_element(all, {}, [](auto entry) { return entry.second; });
+    return most->second > Duration::zero() ? std::string(name_of(most->first)) : "";
+  }
 
   std::optional<double> vector_ratio() const {
     return rated_time > 0 ? std::optional(weighted_ratio / rated_time) : std::nullopt;
@@ -61,6 +77,21 @@ std::vector<Field<Item>> fields() {
       {{"versions", "Versions", "", kNone, kIfRoom,
         "How many machine-code loops the compiler made of it, in the functions that ran."},
        [](const Item& i) { return cell(i.versions.count); }},
+      {{"version", "Busiest Version {run}", "Version {run}", kNone, kIfRoom,
+        "Which took the most time: main, remainder (with the unrolled one) or fall-back."},
+       [](const Item& i) { return cell(i.versions.busiest()); }},
+      {{"main_time", "Main {run} (s)", "", kSeconds, kData,
+        "The part of the loop's time that is in its main vector loops."},
+       [](const Item& i) { return cell(i.versions.time(binary::Version::kMain)); }},
+      {{"remainder_time", "Remainder {run} (s)", "", kSeconds, kData,
+        "The part of the loop's time that is in its remainder loops."},
+       [](const Item& i) { return cell(i.versions.time(binary::Version::kRemainder)); }},
+      {{"fallback_time", "Fall-back {run} (s)", "", kSeconds, kData,
+        "The part of the loop's time that is in its scalar fall-backs."},
+       [](const Item& i) { return cell(i.versions.time(binary::Version::kFallback)); }},
+      {{"unrolled_time", "Unrolled Remainder {run} (s)", "", kSeconds, kData,
+        "The time in remainders that are unrolled into the code around it, and count there."},
+       [](const Item& i) { return cell(i.versions.unrolled); }},
       {{"module", "Module", "", kNone, kIfRoom, "The program or library that holds the code."},
        [](const Item& i) { return cell(i.loop.module); }},
   };
@@ -93,13 +124,19 @@ bool call_libraries(const Analysis& analysis, const std::vector<db::SourceLoopId
   });
 }
 
-std::unordered_map<db::SourceLoopId, Versions> versions_of(const CodeIndex& code,
+std::unordered_map<db::SourceLoopId, Versions> versions_of(const Analysis& analysis,
                                                            const Measured& measured) {
   std::unordered_map<db::SourceLoopId, Versions> all;
-  for (const auto& [id, scope] : code.scopes) {
+  const auto unrolled = unrolled_remainder_times(analysis.profile, measured.run);
+  for (const auto& [id, scope] : analysis.code.scopes) {
     if (!scope.source_loop || !measured.scopes.contains(scope.function)) continue;
     Versions& versions = all[*scope.source_loop];
     ++versions.count;
+    versions.times[scope.quality ? scope.quality->version : binary::Version::kPlain] +=
+        measured.of(id).own;
+    if (const auto found = unrolled.find(id); found != unrolled.end()) {
+      versions.unrolled = versions.unrolled.value_or(Duration{}) + found->second;
+    }
     if (!scope.vector_ratio) continue;
     const double time = seconds(measured.of(id).own);
     versions.rated_time += time;
@@ -108,10 +145,10 @@ std::unordered_map<db::SourceLoopId, Versions> versions_of(const CodeIndex& code
   return all;
 }
 
-void add_rows(TableBuilder<Item>& table, const CodeIndex& code, const Measured& measured,
+void add_rows(TableBuilder<Item>& table, const Analysis& analysis, const Measured& measured,
               const std::vector<db::SourceLoopId>& ids) {
   const Workload& workload = measured.run.workload;
-  const auto versions = versions_of(code, measured);
+  const auto versions = versions_of(analysis, measured);
   for (const db::SourceLoopId id : ids) {
     const auto found = measured.source_loops.find(id);
     if (found == measured.source_loops.end()) continue;
@@ -120,7 +157,7 @@ void add_rows(TableBuilder<Item>& table, const CodeIndex& code, const Measured& 
                .identity = std::to_string(static_cast<std::int64_t>(id)),
                .weight = workload.weight(times.reach.sum, times.reach.max),
                .own_coverage = workload.coverage(times.tally.time())},
-              {code.source_loops.at(id), times, versions.at(id), times.tally.statistics(workload),
+              {analysis.code.source_loops.at(id), times, versions.at(id), times.tally.statistics(workload),
                workload.coverage(times.work.sum)});
   }
 }
@@ -132,7 +169,7 @@ Table hotspots_table(const Analysis& analysis) {
   for (const Measured& measured : analysis.runs) {
     Ranking<db::SourceLoopId> ranking;
     for (const auto& [id, times] : measured.source_loops) ranking.add(id, times.tally.max_time());
-    add_rows(table, analysis.code, measured, ranking.top(measured.source_loops.size()));
+    add_rows(table, analysis, measured, ranking.top(measured.source_loops.size()));
   }
   return table.finish();
 }
@@ -150,7 +187,7 @@ std::vector<db::SourceLoopId> hottest_loops(const Analysis& analysis, std::size_
 Table hottest_loops_table(const Analysis& analysis, std::size_t most) {
   TableBuilder<Item> builder({"hotspots", "Hottest loops"}, fields_with_totals());
   const std::vector<db::SourceLoopId> ids = hottest_loops(analysis, most);
-  for (const Measured& measured : analysis.runs) add_rows(builder, analysis.code, measured, ids);
+  for (const Measured& measured : analysis.runs) add_rows(builder, analysis, measured, ids);
   Table table = builder.finish();
   for (Row& row : table.rows) row.weight.reset();
   const bool one_run = analysis.runs.size() == 1;

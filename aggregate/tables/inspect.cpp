@@ -2,6 +2,7 @@
 
 #include "aggregate/merge/loop_label.h"
 #include "aggregate/tables/loops.h"
+#include "aggregate/tables/quality_fields.h"
 #include "aggregate/tables/tables.h"
 
 namespace nestprof::aggregate {
@@ -44,18 +45,25 @@ class Lister {
                  .line_last = known_line(loop.line_last),
                  .irreducible = loop.irreducible,
                  .vector_ratio = loop.vector_ratio,
-                 .vector_bits = loop.vector_bits});
+                 .vector_bits = loop.vector_bits,
+                 .quality = loop.quality});
       }
     }
   }
 
   Table finish() {
     Table table = table_.finish();
-    keep_columns(table, {"id", "parent_id", "kind", "name", "module", "vector_ratio", "vector_bits",
-                         "options", "compile_options", "function", "file", "line_first",
-                         "line_last", "depth", "address", "irreducible"});
+    std::vector<std::string> keys{
+        "id",         "parent_id",   "kind",    "name",            "module",
+        "vector_ratio", "vector_bits", "options", "compile_options", "function",
+        "file",       "line_first",  "line_last", "depth", "address", "irreducible"};
+    std::vector<std::string> quality;
+    for (const Field<LoopItem>& field : quality_fields()) quality.push_back(field.column.key);
+    keys.insert(std::ranges::find(keys, "options"), quality.begin(), quality.end());
+    keep_columns(table, keys);
     for (Column& column : table.columns) {
       if (column.key.starts_with("vector_")) column.shown = Shown::kAlways;
+      if (column.key == "version" || column.key == "causes") column.shown = Shown::kIfRoom;
     }
     return table;
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "aggregate/omp/constructs.h"
+#include "aggregate/tables/quality.h"
+#include "aggregate/tables/quality_fields.h"
 #include "aggregate/tables/wording.h"
 
 namespace nestprof::aggregate {
@@ -89,6 +91,7 @@ std::vector<Field<Item>> loop_fields() {
   add_statistics(fields, 0, kMaqaoStatistics);
   for (Field<Item>& field : detail_fields()) fields.push_back(std::move(field));
   add_statistics(fields, kMaqaoStatistics);
+  for (Field<Item>& field : quality_fields()) fields.push_back(std::move(field));
   return fields;
 }
 
@@ -123,14 +126,27 @@ LoopItem scope_item(const Measured& measured, const Scope& scope) {
 }
 
 Table loops_table(const Analysis& analysis) {
-  omp::LoopConstructs constructs;  // of the run at hand
+  omp::LoopConstructs constructs;  // these three are of the run at hand
+  std::optional<int> cpu_bits;
+  std::unordered_map<db::ScopeId, Duration> unrolled;
   std::vector<Field<Item>> fields = loop_fields();
+  fields.push_back({{"cpu_vector_bits", "CPU Vector Bits", "", kNone, kData,
+                     "The width of the widest vectors that all of the run's processors offer."},
+                    [&](const Item& i) { return i.scope.depth > 0 ? cell(cpu_bits) : Value{}; }});
+  fields.push_back({{"unrolled_time", "Unrolled Remainder {run} (s)", "", kSeconds, kData,
+                     "The time in a loop's unrolled remainder, which counts in the row around it."},
+                    [&](const Item& i) {
+                      const auto found = unrolled.find(i.scope.id);
+                      return found != unrolled.end() ? cell(found->second) : Value{};
+                    }});
   fields.push_back({{"construct_id", "Construct", "", kNone, kData,
                      "The id in the omp table of the innermost construct that a loop ran in."},
                     [&](const Item& i) { return cell(constructs[i.scope.id]); }});
   TableBuilder<Item> table({"loops", "Functions and loops", Layout::kTree}, std::move(fields));
   for (const Measured& measured : analysis.runs) {
     constructs = omp::read_loop_constructs(analysis.profile, measured.run);
+    cpu_bits = cpu_vector_bits(analysis.profile, measured.run);
+    unrolled = unrolled_remainder_times(analysis.profile, measured.run);
     std::unordered_map<db::ScopeId, std::size_t> indices;
     for (const Scope* scope : tree_order(analysis, measured)) {
       Row row = scope_row(measured, *scope);

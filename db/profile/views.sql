@@ -176,7 +176,12 @@ SELECT t.run, t.id, t.parent_id, iif(t.depth = 0, 'function', 'loop') AS kind, t
        coalesce(dev_coverage, 0.0) AS dev_coverage, coalesce(dev_wall, 0.0) AS dev_wall,
        iif(s.id IS NULL, 100.0 * sampled_time / cpu_time * 1.96 / (n + 1.96 * 1.96) * 1.96 / 2,
            coverage_error) AS coverage_error,
-       imbalance, coalesce(library_time, 0.0) AS library_time, construct_id
+       imbalance, coalesce(library_time, 0.0) AS library_time,
+       t.vectorised, t.version, t.causes, t.instructions, t.branches, t.flops, t.bytes_loaded,
+       t.bytes_stored, t.fmas, t.divisions, t.integer_divisions, t.square_roots, t.gathers,
+       t.scatters, t.conversions, t.calls, t.callees, t.checks_errno, t.spills, t.element_bits,
+       t.instruction_set, t.unoptimised, iif(t.depth > 0, cpu.bits, NULL) AS cpu_vector_bits,
+       u.time / 1e9 AS unrolled_time, construct_id
 FROM _tree AS t
 JOIN _total ON _total.run = t.run
 JOIN scope AS owner ON owner.id = t.function_id
@@ -185,20 +190,38 @@ LEFT JOIN source_file ON source_file.id = t.file_id
 LEFT JOIN _statistics AS s ON s.run = t.run AND s.kind = 'scope' AND s.id = t.id
 LEFT JOIN inclusive ON inclusive.run = t.run AND inclusive.id = t.id
 LEFT JOIN mix ON mix.run = t.run AND mix.id = t.id
+LEFT JOIN _cpu_vector AS cpu ON cpu.run = t.run
+LEFT JOIN _unrolled AS u ON u.run = t.run AND u.scope_id = t.id
 LEFT JOIN _loop_construct AS c ON c.run = t.run AND c.scope_id = t.id;
 
 CREATE VIEW hotspots AS
-WITH version AS (
-  SELECT t.run, source_loop_id AS id, count(*) AS versions,
-         sum(vector_ratio * time) / sum(time * (vector_ratio IS NOT NULL)) AS vector_ratio
+WITH by_loop AS (
+  SELECT t.run, source_loop_id AS id, vector_ratio, version, coalesce(s.time, 0.0) AS time,
+         u.time / 1e9 AS unrolled_time
   FROM _tree AS t
   LEFT JOIN _statistics AS s ON s.run = t.run AND s.kind = 'scope' AND s.id = t.id
-  GROUP BY t.run, source_loop_id
+  LEFT JOIN _unrolled AS u ON u.run = t.run AND u.scope_id = t.id
+), sums AS (
+  SELECT run, id, count(*) AS versions,
+         sum(vector_ratio * time) / sum(time * (vector_ratio IS NOT NULL)) AS vector_ratio,
+         total(time) FILTER (WHERE version IS NULL) AS plain,
+         sum(time) FILTER (WHERE version = 'main') AS main_time,
+         sum(time) FILTER (WHERE version = 'remainder') AS remainder_time,
+         sum(time) FILTER (WHERE version = 'fall-back') AS fallback_time,
+         sum(unrolled_time) AS unrolled_time,
+         total(time) FILTER (WHERE version = 'remainder') + total(unrolled_time) AS remainders
+  FROM by_loop GROUP BY run, id
+), version AS (
+  SELECT *, CASE max(plain, coalesce(main_time, 0), remainders, coalesce(fallback_time, 0))
+              WHEN plain THEN NULL WHEN main_time THEN 'main' WHEN remainders THEN 'remainder'
+              ELSE 'fall-back' END AS version
+  FROM sums
 )
 SELECT s.run, s.id AS source_loop_id, function, module.name AS module, source_file.path AS file,
        line, line_exact, iif(address IS NULL, NULL, printf('0x%x', address)) AS address, versions,
        library_time, vector_ratio, samples, time, coverage, max_time, wall_time, threads,
-       dev_coverage, dev_wall, coverage_error, imbalance
+       dev_coverage, dev_wall, coverage_error, imbalance, version, main_time, remainder_time,
+       fallback_time, unrolled_time
 FROM _statistics AS s
 JOIN source_loop ON s.kind = 'source loop' AND source_loop.id = s.id
 JOIN version ON version.run = s.run AND version.id = s.id

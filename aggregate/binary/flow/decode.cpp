@@ -3,7 +3,10 @@
 #include <algorithm>
 
 #include "aggregate/binary/aarch64/decoder.h"
+#include "aggregate/binary/aarch64/operation.h"
+#include "aggregate/binary/x86_64/assembly.h"
 #include "aggregate/binary/x86_64/decoder.h"
+#include "aggregate/binary/x86_64/operation.h"
 
 namespace nestprof::binary {
 
@@ -17,6 +20,20 @@ std::vector<Instruction> decode(const ElfFile& elf, AddressRange range) {
     code.push_back(decode_one(bytes.subspan(offset), range.begin + offset));
   }
   return code;
+}
+
+Operation operation_of(const ElfFile& elf, const Instruction& instruction) {
+  const auto read = elf.machine() == Machine::x86_64 ? x86_64::operation_of : aarch64::operation_of;
+  return read(elf.bytes_from(instruction.address), instruction);
+}
+
+const Convention& convention_of(const ElfFile& elf) {
+  return elf.machine() == Machine::x86_64 ? x86_64::kConvention : aarch64::kConvention;
+}
+
+std::string assembly_of(const ElfFile& elf, const Instruction& instruction) {
+  if (elf.machine() != Machine::x86_64) return "";
+  return x86_64::assembly_of(elf.bytes_from(instruction.address), instruction.address);
 }
 
 std::optional<std::uint64_t> ConstantTracker::value_of(Register name) const {

@@ -5,11 +5,18 @@
 
 #include "aggregate/binary/elf/elf_file.h"
 #include "aggregate/binary/flow/instruction.h"
+#include "aggregate/binary/flow/operation.h"
 
 namespace nestprof::binary {
 
 // Every instruction of the range in turn. Bytes that are none become traps.
 std::vector<Instruction> decode(const ElfFile& elf, AddressRange range);
+
+Operation operation_of(const ElfFile& elf, const Instruction& instruction);
+const Convention& convention_of(const ElfFile& elf);
+
+// Empty on AArch64.
+std::string assembly_of(const ElfFile& elf, const Instruction& instruction);
 
 // Follows the constants in registers through straight-line code, since AArch64 takes two
 // instructions to form an address.

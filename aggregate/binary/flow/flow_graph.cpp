@@ -65,6 +65,18 @@ std::optional<Node> FlowGraph::node_at(Address address) const {
   return after - 1 - code.begin();
 }
 
+std::vector<AddressRange> FlowGraph::ranges_of(const std::vector<Node>& nodes) const {
+  std::vector<AddressRange> ranges;
+  for (const Node node : nodes) {
+    const Instruction& instruction = code[node];
+    if (ranges.empty() || ranges.back().end != instruction.address) {
+      ranges.push_back({instruction.address});
+    }
+    ranges.back().end = instruction.end();
+  }
+  return ranges;
+}
+
 std::vector<Node> FlowGraph::unreached() const {
   const auto reached = graph.reached_from(entry);
   std::vector<Node> nodes;

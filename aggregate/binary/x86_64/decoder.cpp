@@ -1,14 +1,11 @@
 #include "aggregate/binary/x86_64/decoder.h"
 
 #include <algorithm>
-#include <array>
 
 #include "aggregate/binary/x86_64/work.h"
 
 namespace nestprof::binary::x86_64 {
 namespace {
-
-using Operands = std::span<const ZydisDecodedOperand>;
 
 constexpr std::uint8_t kRax = 0;
 
@@ -116,25 +113,17 @@ std::uint32_t written_registers(Operands operands) {
 }  // namespace
 
 Instruction decode(Bytes bytes, Address address) {
-  static const ZydisDecoder decoder = [] {
-    ZydisDecoder made;
-    ZydisDecoderInit(&made, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    return made;
-  }();
-  ZydisDecodedInstruction decoded;
-  std::array<ZydisDecodedOperand, ZYDIS_MAX_OPERAND_COUNT> all;
-  if (!ZYAN_SUCCESS(
-          ZydisDecoderDecodeFull(&decoder, bytes.data(), bytes.size(), &decoded, all.data()))) {
-    return {.address = address, .flow = Flow::trap};
-  }
-  const Operands shown(all.data(), decoded.operand_count_visible);
+  Decoded read;
+  if (!read.read(bytes)) return {.address = address, .flow = Flow::trap};
+  const ZydisDecodedInstruction& decoded = read.instruction;
+  const Operands shown = read.shown();
   Instruction instruction{
       .address = address,
       .size = decoded.length,
       .padding = decoded.mnemonic == ZYDIS_MNEMONIC_NOP || decoded.mnemonic == ZYDIS_MNEMONIC_INT3,
       .flow = flow_of(decoded),
       .condition = condition_of(decoded.mnemonic),
-      .written = written_registers({all.data(), decoded.operand_count}),
+      .written = written_registers(read.all()),
       .sets_flags = decoded.cpu_flags != nullptr && decoded.cpu_flags->modified != 0};
   if (instruction.flow == Flow::next) {
     read_value(decoded.mnemonic, shown, instruction);

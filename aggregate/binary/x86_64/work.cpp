@@ -7,16 +7,10 @@
 namespace nestprof::binary::x86_64 {
 namespace {
 
-using Operands = std::span<const ZydisDecodedOperand>;
-
 struct Kind {
   Work work = Work::none;
   bool packed = false;
 };
-
-bool starts_with_any(std::string_view name, std::initializer_list<std::string_view> prefixes) {
-  return std::ranges::any_of(prefixes, [&](auto prefix) { return name.starts_with(prefix); });
-}
 
 // What a mnemonic does when it has a vector register. Logic on floats (xorps, andpd) is left
 // out: it has no scalar form, so scalar code uses it too.
@@ -109,7 +103,10 @@ void classify_work(const ZydisDecodedInstruction& decoded, Operands operands,
                    Instruction& instruction) {
   if (makes_constant(decoded, operands)) return;
   const int bits = widest_vector(operands);
-  const Kind kind = bits > 0 ? vector_kind(decoded.mnemonic) : Kind{scalar_work(decoded, operands)};
+  // A conversion from memory to an integer names no vector register.
+  const bool converts = decoded.meta.category == ZYDIS_CATEGORY_CONVERT && !operands.empty();
+  const Kind kind =
+      bits > 0 || converts ? vector_kind(decoded.mnemonic) : Kind{scalar_work(decoded, operands)};
   const auto in_memory = [](const auto& operand) {
     return operand.type == ZYDIS_OPERAND_TYPE_MEMORY;
   };

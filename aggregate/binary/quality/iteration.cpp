@@ -1,0 +1,242 @@
+#include "aggregate/binary/quality/iteration.h"
+
+#include <set>
+
+namespace nestprof::binary {
+namespace {
+
+using Linear = Iteration::Linear;
+using StepKind = Iteration::Step::Kind;
+
+bool is_kept_by_calls(const Convention& convention, Location location) {
+  return location < kFlags && (convention.kept_by_calls >> location & 1) != 0;
+}
+
+int bytes_of(const Access& access, bool stores) {
+  return (stores ? access.stored : access.loaded).value_or(0) / (access.pair ? 2 : 1);
+}
+
+}  // namespace
+
+void Linear::add(const Linear& other, std::uint64_t factor) {
+  constant += other.constant * factor;
+  for (const auto& [id, own_factor] : other.terms) {
+    if ((terms[id] += own_factor * factor) == 0) terms.erase(id);
+  }
+}
+
+Iteration::Iteration(const Body& body, const StackFrame& frame)
+    : body_(body), frame_(frame), written_(kLocations) {
+  for (const auto& [node, operation] : body.operations) {
+    for (const Location location : operation.writes) written_[location] = true;
+    const auto& access = operation.access;
+    if (access && access->base_after) written_[access->address.terms.front().first] = true;
+    for (Location at = 0; operation.kind == Kind::kCall && at < kLocations; ++at) {
+      if (!is_kept_by_calls(frame.convention(), at)) written_[at] = true;
+    }
+  }
+  const Node header = body.loop.header;
+  std::map<Node, std::vector<State>> arriving{{header, {State{}}}};
+  for (const Node node : in_order()) {
+    auto states = std::move(arriving.extract(node).mapped());
+    State state = states.size() == 1 ? std::move(states.front()) : join(states);
+    execute(state, node);
+    const std::vector<Node> next = body.successors(node);
+    for (std::size_t i = 1; i < next.size(); ++i) arriving[next[i]].push_back(state);
+    if (!next.empty()) arriving[next.front()].push_back(std::move(state));
+  }
+  for (const auto& [location, last] : join(arriving[header])) {
+    const auto entry = entries_.find(location);
+    if (entry != entries_.end() && values_[last].linear != values_[entry->second].linear) {
+      values_[entry->second].next = last;
+    }
+  }
+  classify();
+}
+
+// Each instruction comes after all that lead to it.
+std::vector<Node> Iteration::in_order() const {
+  std::vector<Node> order;
+  std::set<Node> seen{body_.loop.header};
+  std::vector<std::pair<Node, std::vector<Node>>> path;
+  path.emplace_back(body_.loop.header, body_.successors(body_.loop.header));
+  while (!path.empty()) {
+    auto& [node, pending] = path.back();
+    if (pending.empty()) {
+      order.push_back(node);
+      path.pop_back();
+      continue;
+    }
+    const Node next = pending.back();
+    pending.pop_back();
+    if (seen.insert(next).second) path.emplace_back(next, body_.successors(next));
+  }
+  std::reverse(order.begin(), order.end());
+  return order;
+}
+
+Iteration::Id Iteration::make(Value value) {
+  value.linear = {{{values_.size(), 1}}};
+  values_.push_back(std::move(value));
+  return values_.size() - 1;
+}
+
+Iteration::Id Iteration::read(const State& state, Location location) {
+  if (const auto found = state.find(location); found != state.end()) return found->second;
+  const auto [entry, added] = entries_.try_emplace(location);
+  if (added) entry->second = make({.source = Source::kEntry, .in_memory = location >= kLocations});
+  return entry->second;
+}
+
+Iteration::State Iteration::join(const std::vector<State>& states) {
+  State joined;
+  for (const State& state : states) joined.insert(state.begin(), state.end());
+  for (auto& [location, id] : joined) {
+    std::set<Id> inputs;
+    for (const State& state : states) inputs.insert(read(state, location));
+    if (inputs.size() == 1) continue;
+    const Linear first = values_[id].linear;
+    id = make({.source = Source::kJoin, .inputs = {inputs.begin(), inputs.end()}});
+    if (std::ranges::all_of(inputs, [&](Id input) { return values_[input].linear == first; })) {
+      values_[id].linear = first;
+    }
+  }
+  return joined;
+}
+
+Linear Iteration::evaluate(const State& state, const Sum& sum) {
+  Linear linear{.constant = static_cast<std::uint64_t>(sum.constant)};
+  for (const auto& [location, factor] : sum.terms) {
+    const Id id = read(state, location);
+    linear.add(values_[id].linear, factor);
+  }
+  return linear;
+}
+
+std::optional<Location> Iteration::fixed_place(const Access& access, const Linear& address) {
+  const auto stays = [&](const auto& term) {
+    return !written_[term.first] || frame_.is_base(term.first);
+  };
+  if (!access.loaded || !access.stored || !std::ranges::all_of(access.address.terms, stays)) {
+    return std::nullopt;
+  }
+  const auto next = kLocations + static_cast<Location>(places_.size());
+  return places_.try_emplace({address.terms, address.constant}, next).first->second;
+}
+
+Iteration::Id Iteration::load(const State& state, Node node, const Linear& address) {
+  const Access& access = *body_.operations.at(node).access;
+  if (const auto place = fixed_place(access, address)) return read(state, *place);
+  Value value{.source = Source::kLoad, .node = node};
+  for (const auto& term : access.address.terms) value.inputs.push_back(read(state, term.first));
+  const Id id = make(std::move(value));
+  references_.push_back({node, id, false, bytes_of(access, false), address});
+  return id;
+}
+
+void Iteration::store(State& state, Node node, const Linear& address, Id value) {
+  const Access& access = *body_.operations.at(node).access;
+  if (const auto place = fixed_place(access, address)) {
+    state[*place] = value;
+    return;
+  }
+  Value use{.source = Source::kResult, .node = node, .inputs = {value}};
+  for (const auto& term : access.address.terms) use.inputs.push_back(read(state, term.first));
+  make(std::move(use));
+  references_.push_back({node, value, true, bytes_of(access, true), address});
+}
+
+void Iteration::copy_pair(State& state, Node node, Linear address) {
+  const Operation& operation = body_.operations.at(node);
+  const bool stores = operation.access->stores();
+  const State before = state;
+  for (const Location location : stores ? operation.reads : operation.writes) {
+    if (stores) {
+      store(state, node, address, read(before, location));
+    } else {
+      state[location] = load(before, node, address);
+    }
+    address.constant += bytes_of(*operation.access, stores);
+  }
+}
+
+void Iteration::compute(State& state, Node node, const Linear& address) {
+  const Operation& operation = body_.operations.at(node);
+  if (operation.access && operation.access->loads()) state[kMemory] = load(state, node, address);
+  Value value{.source = Source::kResult, .node = node};
+  for (const Location location : operation.reads) value.inputs.push_back(read(state, location));
+  const bool copies = operation.role == Role::kCopy && value.inputs.size() == 1;
+  const Id result = copies ? value.inputs.front() : make(std::move(value));
+  if (operation.sum) {
+    Linear linear = evaluate(state, *operation.sum);
+    values_[result].linear = std::move(linear);
+  }
+  if (operation.access && operation.access->stores()) store(state, node, address, result);
+  for (const Location location : operation.writes) state[location] = result;
+  state.erase(kMemory);
+}
+
+void Iteration::execute(State& state, Node node) {
+  const Operation& operation = body_.operations.at(node);
+  const auto& access = operation.access;
+  const Linear address = access ? evaluate(state, access->address) : Linear{};
+  std::optional<Id> base_after;
+  if (access && access->base_after) {
+    const Linear linear = evaluate(state, *access->base_after);
+    Value stepped{.source = Source::kJoin};  // a sum, which no instruction of its own makes
+    for (const auto& term : access->base_after->terms) {
+      stepped.inputs.push_back(read(state, term.first));
+    }
+    base_after = make(std::move(stepped));
+    values_.back().linear = linear;
+  }
+  access && access->pair ? copy_pair(state, node, address) : compute(state, node, address);
+  if (base_after) state[access->address.terms.front().first] = *base_after;
+  if (operation.kind != Kind::kCall) return;
+  const Id unknown = make({});
+  for (Location location = 0; location < kMemory; ++location) {
+    if (!is_kept_by_calls(frame_.convention(), location)) state[location] = unknown;
+  }
+}
+
+void Iteration::classify() {
+  for (Value& value : values_) {
+    const bool steady =
+        std::ranges::all_of(value.inputs, [&](Id id) { return values_[id].invariant; });
+    value.loaded = std::ranges::any_of(value.inputs, [&](Id id) { return values_[id].loaded; });
+    if (value.source == Source::kEntry) {
+      value.invariant = !value.next;
+    } else if (value.source == Source::kLoad) {
+      value.invariant = steady;
+      value.loaded = !steady;
+    } else if (value.source == Source::kResult) {
+      value.invariant = steady && body_.operations.at(value.node).role != Role::kOpaque;
+    }
+  }
+}
+
+Iteration::Step Iteration::step(const Linear& linear, int depth) const {
+  Step total;
+  for (const auto& [id, factor] : linear.terms) {
+    const Step part = step_of(id, depth);
+    total.kind = std::max(total.kind, part.kind);
+    total.amount = static_cast<std::int64_t>(total.amount + part.amount * factor);
+  }
+  return total;
+}
+
+Iteration::Step Iteration::step_of(Id id, int depth) const {
+  constexpr int kMostCopies = 3;
+  const Value& value = values_[id];
+  if (value.invariant) return {};
+  if (!value.next || depth > kMostCopies) return {StepKind::kIrregular};
+  Linear change = values_[*value.next].linear;
+  if (!change.terms.contains(id)) return step(change, depth + 1);  // it trails another counter
+  change.add(value.linear, -1);
+  if (change.terms.empty()) return {.amount = static_cast<std::int64_t>(change.constant)};
+  const bool steady = std::ranges::all_of(
+      change.terms, [&](const auto& term) { return values_[term.first].invariant; });
+  return {steady ? StepKind::kInvariant : StepKind::kIrregular};
+}
+
+}  // namespace nestprof::binary
