@@ -1,3 +1,9 @@
+# The docs build these by hand, with the flags that they are about. Here they only meet our warnings.
+foreach(example hail slow_loops)
+  add_library(${example}_example OBJECT ${example}.c)
+  target_link_libraries(${example}_example PRIVATE nestprof_options)
+endforeach()
+
 find_package(OpenMP COMPONENTS C)
 if(NOT OpenMP_C_FOUND)
   message(STATUS "The C compiler has no OpenMP, so the example is left out")

@@ -1,1 +1,3 @@
-target_sources(nestprof_tables PRIVATE topic.cpp)
+target_sources(nestprof_tables PRIVATE
+  build.cpp build_findings.cpp costs.cpp gain.cpp hot_code.cpp library_calls.cpp topic.cpp
+  vectors.cpp)

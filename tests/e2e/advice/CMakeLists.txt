@@ -1,0 +1,2 @@
+nestprof_test(advice_test SOURCES advice_test.cpp build_test.cpp gain_test.cpp
+  LIBRARIES nestprof_job nestprof_tables)

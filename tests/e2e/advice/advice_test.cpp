@@ -1,0 +1,139 @@
+#include "tests/e2e/advice/cases.h"
+#include "tests/e2e/job.h"
+
+namespace nestprof::test {
+namespace {
+
+using testing::Contains;
+using testing::Each;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+constexpr const char* kProfile = "nestprof run --quiet --force --rate 999 -o job.db -- ";
+
+class Advice : public Job {
+ protected:
+  void profile_example(const std::string& compiler, const std::string& loop,
+                       const std::string& seconds = "0.2") const {
+    must(AdviceCase::build(compiler, "slow") + " && " + kProfile + "./slow " + loop + " " +
+         seconds);
+  }
+  static std::string example_line(const std::string& loop) {
+    return marked_line("../../examples/slow_loops.c", "// " + loop);
+  }
+
+  void build(const std::string& compiler, const std::string& source) const {
+    must(compiler +
+         " -g -I'" NESTPROF_SOURCE_DIR "' '" NESTPROF_SOURCE_DIR "/tests/e2e/advice/programs/" +
+         source + "' -o program");
+  }
+  void profile(const std::string& compiler, const std::string& source) const {
+    build(compiler, source);
+    must(std::string(kProfile) + "./program");
+  }
+  static std::string line(const std::string& source, const std::string& marker) {
+    return marked_line("../e2e/advice/programs/" + source, marker);
+  }
+
+  JsonTable findings(const std::string& kind, const std::string& options = "") const {
+    return where(table("findings", options), "kind", kind);
+  }
+  std::vector<std::string> messages() const { return column(table("findings"), "message"); }
+};
+
+class EachAdvice : public Advice, public testing::WithParamInterface<AdviceCase> {};
+
+TEST_P(EachAdvice, IsGivenAtItsLoopAndGoesAwayWhenFollowed) {
+  const AdviceCase& one = GetParam();
+  if (run(one.cpu_check()).status != 0) GTEST_SKIP() << "this CPU has no " << one.needs;
+  profile_example(one.before, one.loop);
+  const JsonTable found = findings(one.kind);
+  ASSERT_EQ(found.size(), 1) << report();
+  EXPECT_EQ(found[0].text("line"), example_line(one.loop));
+  EXPECT_THAT(found[0].text("message"), HasSubstr(one.advises));
+  EXPECT_THAT(found[0].text("message"), HasSubstr("upper bound"));
+  EXPECT_GT(found[0].number("gain"), 0);
+  EXPECT_LE(found[0].number("gain"), summary().number("profiled_time"));
+
+  profile_example(one.after, one.loop);
+  EXPECT_THAT(column(findings(one.kind), "message"), IsEmpty());
+}
+
+INSTANTIATE_TEST_SUITE_P(Example, EachAdvice, testing::ValuesIn(advice_cases()),
+                         testing::PrintToStringParamName());
+
+TEST_F(Advice, WellBuiltCodeGetsNone) {
+  for (const std::string compiler : {"gcc", "clang"}) {
+    profile_example(compiler + " -O3 -march=native -mprefer-vector-width=512", "polynomial");
+    EXPECT_THAT(messages(), IsEmpty()) << compiler;
+  }
+}
+
+TEST_F(Advice, ARecurrenceIsNamedButGetsNoFlagAndNoGain) {
+  profile_example("gcc -O2", "smooth");
+  const JsonRow finding = findings("not-vectorised").at(0);
+  EXPECT_EQ(finding.text("line"), example_line("smooth"));
+  EXPECT_THAT(finding.text("message"), HasSubstr("needs a value from the one before"));
+  EXPECT_THAT(finding.text("message"), Not(HasSubstr("-O3")));
+  EXPECT_TRUE(finding.is_null("gain"));
+}
+
+TEST_F(Advice, AHandfulOfSamplesGivesNone) {
+  profile_example("gcc -O2", "polynomial", "0.008");
+  EXPECT_THAT(messages(), IsEmpty());
+}
+
+TEST_F(Advice, CodeWithoutDebugInformationGetsNone) {
+  must(AdviceCase::build("gcc -O2", "slow") + " && strip -g slow && " + kProfile +
+       "./slow polynomial 0.2");
+  EXPECT_THAT(messages(), IsEmpty());
+}
+
+TEST_F(Advice, ABuildsProblemIsOneFindingForAllItsLoops) {
+  profile("gcc -O0", "alike.c");
+  EXPECT_THAT(column(table("findings"), "kind"), ElementsAre("not-optimised"));
+  EXPECT_GT(table("findings").at(0).number("gain"), 0.99 * sum(table("hotspots"), "time"));
+}
+
+TEST_F(Advice, LoopsWithOneFaultAreRankedAndOnlyTheFirstFewAreSpelledOut) {
+  profile("gcc -O2", "alike.c");
+  const JsonTable found = table("findings");
+  ASSERT_EQ(found.size(), 3) << report();
+  EXPECT_EQ(found[0].text("line"), line("alike.c", "// first"));
+  EXPECT_NEAR(found[0].number("gain"), table("hotspots").at(0).number("max_time"), 1e-6);
+  EXPECT_THAT(found[2].text("message"),
+              HasSubstr("The same goes for alike.c:" + line("alike.c", "// fourth") + ". "));
+
+  EXPECT_THAT(column(table("findings", "--under third"), "line"),
+              ElementsAre(line("alike.c", "// third")));
+}
+
+TEST_F(Advice, KeepsToTheSelectedRanks) {
+  build("gcc -O2", "alike.c");
+  must(std::string(kProfile) +
+       "mpirun --allow-run-as-root --oversubscribe -n 1 ./program : -n 1 ./program only-the-first");
+  EXPECT_THAT(column(findings("not-vectorised", "--rank 1"), "line"),
+              ElementsAre(line("alike.c", "// first")));
+  EXPECT_THAT(column(findings("not-vectorised", "--rank 0"), "line"),
+              Contains(line("alike.c", "// second")));
+}
+
+TEST_F(Advice, FortranIsToldToRunOverItsFirstIndex) {
+  profile("gfortran -O2 -fno-inline", "rows.f90");
+  const JsonRow finding = findings("not-vectorised").at(0);
+  EXPECT_EQ(finding.text("line"), line("rows.f90", "! across"));
+  EXPECT_THAT(finding.text("message"), HasSubstr("the first index"));
+}
+
+TEST_F(Advice, AllocationIsBlamedOnItsLoopAndTheStandardLibrarysLoopsAreLeftAlone) {
+  profile("g++ -O2", "library.cpp");
+  const JsonTable found = table("findings");
+  EXPECT_THAT(column(found, "kind"), ElementsAre("library-call"));
+  EXPECT_THAT(column(found, "line"), Each(line("library.cpp", "// allocates")));
+  EXPECT_THAT(messages(), Each(HasSubstr("Allocate once")));
+}
+
+}  // namespace
+}  // namespace nestprof::test
