@@ -12,9 +12,8 @@ Document document_for(const ReportOptions& options, const Output& output) {
       options.profile, {.source_map = options.source_map, .progress = progress.callback()});
   const aggregate::Selection& selection = options.selection;
   if (!options.table.empty()) return aggregate::table_document(profile, options.table, selection);
-  if (output.is_for_programs() || selection.loop) {
-    return aggregate::table_document(profile, "loops", selection);
-  }
+  if (output.is_for_programs()) return aggregate::table_document(profile, "loops", selection);
+  if (selection.loop) return aggregate::loop_document(profile, selection);
   if (output.format() == report::Format::kText) return aggregate::overview(profile, selection);
   return aggregate::full_report(profile, selection);
 }

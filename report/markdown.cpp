@@ -56,6 +56,14 @@ std::string escape_sentence(std::string_view sentence) {
   return text;
 }
 
+// Markdown drops the spaces at the start of a cell, which indent a line of source.
+std::string escape_cell(std::string_view text) {
+  const std::size_t indent = std::min(text.find_first_not_of(' '), text.size());
+  std::string result;
+  for (std::size_t i = 0; i < indent; ++i) result += "\u00a0";
+  return result + escape(text.substr(indent));
+}
+
 void write_sheet(std::ostream& out, const Sheet& sheet) {
   for (const Heading& heading : sheet.headings) out << "| " << escape(heading.title) << ' ';
   out << "|\n";
@@ -63,7 +71,7 @@ void write_sheet(std::ostream& out, const Sheet& sheet) {
   out << "|\n";
   for (const Line& line : sheet.lines) {
     for (std::size_t i = 0; i < line.cells.size(); ++i) {
-      out << "| " << (i == 0 ? line.mark : "") << escape(line.cells[i]) << ' ';
+      out << "| " << (i == 0 ? line.mark : "") << escape_cell(line.cells[i]) << ' ';
     }
     out << "|\n";
   }

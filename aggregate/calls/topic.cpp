@@ -50,7 +50,8 @@ std::vector<std::string> notices(const Analysis& analysis, const Measured& measu
 const Topic& calls_topic() {
   static const Topic topic{
       .tables = {{"calls", calls::calls_table}, {"callers", calls::callers_table}},
-      .notices = notices};
+      .notices = notices,
+      .in_full_report = false};
   return topic;
 }
 

@@ -1,7 +1,8 @@
 #include "aggregate/tables/findings.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "aggregate/tables/fields.h"
@@ -23,6 +24,19 @@ std::vector<Finding> findings_of(const Analysis& analysis, const Measured& measu
   return all;
 }
 
+// The versions of a source loop share their findings, and a scope has those of the loops in it.
+bool is_about(const Finding& finding, const CodeIndex& code, db::ScopeId id) {
+  const Scope& scope = code.scopes.at(id);
+  if (!finding.loop) {
+    return finding.line && finding.file == scope.file && scope.line_first <= finding.line &&
+           finding.line <= scope.line_last;
+  }
+  return finding.loop == id ||
+         (scope.source_loop && scope.source_loop == code.scopes.at(*finding.loop).source_loop) ||
+         std::ranges::any_of(scope.children,
+                             [&](db::ScopeId child) { return is_about(finding, code, child); });
+}
+
 std::string place_of(const Finding& finding) {
   const std::string name = std::filesystem::path(finding.file).filename();
   return finding.line && !name.empty() ? fmt::format("{}:{}", name, *finding.line) : name;
@@ -40,6 +54,9 @@ std::vector<Field<Finding>> fields() {
        [](const Finding& f) { return cell(f.line); }},
       {{"variable", "Variable", "", kNone, kIfRoom, "The variable, where it is about one."},
        [](const Finding& f) { return cell(f.variable); }},
+      {{"loop_id", "Loop", "", kNone, kIfRoom,
+        "The id in the loops table of the loop that it is about, for --loop."},
+       [](const Finding& f) { return cell(f.loop); }},
       {{"gain", "Gain (s)", "", kSeconds, kAlways,
         "The most wall time that mending it could save."},
        [](const Finding& f) { return cell(f.gain); }},
@@ -54,7 +71,9 @@ Table findings_table(const Analysis& analysis) {
   TableBuilder<Finding> table({"findings", "Findings"}, fields());
   for (const Measured& measured : analysis.runs) {
     for (const Finding& finding : findings_of(analysis, measured)) {
-      table.add({.run = measured.run.number}, finding);
+      if (!analysis.root || is_about(finding, analysis.code, *analysis.root)) {
+        table.add({.run = measured.run.number}, finding);
+      }
     }
   }
   return table.finish();
@@ -70,10 +89,14 @@ std::vector<std::string> finding_lines(const Analysis& analysis, std::size_t mos
       break;
     }
     const std::string place = place_of(finding);
-    lines.push_back(
-        fmt::format("To fix{}{}: {}", place.empty() ? "" : " at " + place,
-                    finding.gain ? fmt::format(" (up to {})", seconds_text(*finding.gain)) : "",
-                    finding.message));
+    std::vector<std::string> asides;
+    if (finding.gain) asides.push_back("up to " + seconds_text(*finding.gain));
+    if (finding.loop) {
+      asides.push_back(fmt::format("--loop {}", static_cast<std::int64_t>(*finding.loop)));
+    }
+    lines.push_back(fmt::format("To fix{}{}: {}", place.empty() ? "" : " at " + place,
+                                asides.empty() ? "" : fmt::format(" ({})", fmt::join(asides, "; ")),
+                                finding.message));
   }
   return lines;
 }

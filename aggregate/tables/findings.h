@@ -6,7 +6,7 @@
 
 namespace nestprof::aggregate {
 
-// Every topic's, by falling gain.
+// Every topic's, by falling gain. With a root, those about it.
 Table findings_table(const Analysis& analysis);
 
 // The first few of the last run, as sentences.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "aggregate/calls/top_down.h"
+#include "aggregate/listing/listing.h"
 #include "aggregate/tables/findings.h"
 #include "aggregate/tables/functions.h"
 #include "aggregate/tables/hotspots.h"
@@ -56,6 +57,7 @@ Maker maker_of(std::string_view name) {
 }
 
 void narrow_to_loop(Analysis& analysis, const Selection& selection) {
+  analysis.with_code = selection.with_code;
   if (!selection.loop) return;
   const auto found = analysis.code.scopes.find(db::ScopeId{*selection.loop});
   const bool ran = found != analysis.code.scopes.end() &&
@@ -100,6 +102,14 @@ Document table_document(const db::Profile& profile, std::string_view name,
   return document;
 }
 
+Document loop_document(const db::Profile& profile, const Selection& selection) {
+  Analysis analysis(profile, select_runs(profile, selection), true);
+  narrow_to_loop(analysis, selection);
+  Document document = loop_report(analysis);
+  document.notices = notice_lines(analysis);
+  return document;
+}
+
 Document overview(const db::Profile& profile, const Selection& selection) {
   const Analysis analysis(profile, select_runs(profile, selection));
   Document document = with_lead(analysis);
@@ -126,7 +136,7 @@ Document full_report(const db::Profile& profile, const Selection& selection) {
   document.tables.push_back(loops_table(analysis));
   add_unless_empty(document, findings_table(analysis));
   for (const Topic* topic : topics()) {
-    if (topic == &calls_topic()) continue;  // its whole trees would dwarf all else
+    if (!topic->in_full_report) continue;
     for (const Maker& maker : topic->tables) add_unless_empty(document, maker.make(analysis));
   }
   add_unless_empty(document, calls::main_calls_table(analysis));

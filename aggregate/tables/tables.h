@@ -31,6 +31,9 @@ std::vector<std::string> table_names();
 Document table_document(const db::Profile& profile, std::string_view name,
                         const Selection& selection = {});
 
+// All that is known of `selection.loop`: its figures, source, assembly, threads and findings.
+Document loop_document(const db::Profile& profile, const Selection& selection);
+
 // Where the time went, on about one screen.
 Document overview(const db::Profile& profile, const Selection& selection = {});
 

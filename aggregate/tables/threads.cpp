@@ -15,11 +15,6 @@ namespace {
 using enum Unit;
 using enum Shown;
 
-std::string label_of(const Thread& thread) {
-  if (thread.rank) return fmt::format("rank {} tid {}", *thread.rank, thread.tid);
-  return fmt::format("{} tid {}", thread.name.empty() ? "thread" : thread.name, thread.tid);
-}
-
 // For items with a member `thread`.
 template <typename Item>
 void add_place_fields(std::vector<Field<Item>>& fields) {
@@ -146,10 +141,15 @@ std::vector<Field<Fold>> fold_fields() {
 
 }  // namespace
 
+std::string thread_label(const Thread& thread) {
+  if (thread.rank) return fmt::format("rank {} tid {}", *thread.rank, thread.tid);
+  return fmt::format("{} tid {}", thread.name.empty() ? "thread" : thread.name, thread.tid);
+}
+
 std::vector<Field<Thread>> place_fields() {
   return {
       {{"thread", "Thread", "", kNone, kLabel, "The thread's rank, or else its name, and its id."},
-       [](const Thread& t) { return cell(label_of(t)); }},
+       [](const Thread& t) { return cell(thread_label(t)); }},
       {{"host", "Host", "", kNone, kAlways, "The node that the thread ran on."},
        [](const Thread& t) { return cell(t.host); }},
       {{"step", "Step", "", kNone, kData, "The Slurm job step, as JOB.STEP."},
@@ -218,7 +218,7 @@ Table folded_threads_table(const Measured& measured, std::size_t most) {
     for (const std::size_t index : indices) {
       const Thread& thread = threads[index];
       table.add({.run = measured.run.number},
-                {label_of(thread), thread.host, thread.cpus, thread.load.cpu_time,
+                {thread_label(thread), thread.host, thread.cpus, thread.load.cpu_time,
                  thread.off_cpu_time(), measured.thread_categories[index]});
     }
   };

@@ -6,6 +6,9 @@
 
 namespace nestprof::aggregate {
 
+// "rank 3 tid 1234"
+std::string thread_label(const Thread& thread);
+
 // The columns that say which thread a row is about.
 std::vector<Field<Thread>> place_fields();
 

@@ -46,6 +46,8 @@ struct Topic {
     Value (*get)(const Analysis&, const Measured&);
   };
   std::vector<Figure> figures;
+
+  bool in_full_report = true;  // false for tables that would dwarf all else
 };
 
 const Topic& cuda_topic();
