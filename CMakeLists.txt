@@ -24,6 +24,7 @@ add_subdirectory(db)
 add_subdirectory(collector)
 add_subdirectory(aggregate)
 add_subdirectory(report)
+add_subdirectory(report/export)
 add_subdirectory(cli)
 add_subdirectory(examples)
 

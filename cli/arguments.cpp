@@ -10,6 +10,7 @@
 #include <limits>
 
 #include "cli/compare.h"
+#include "cli/export.h"
 #include "cli/history.h"
 #include "cli/inspect.h"
 #include "cli/merge.h"
@@ -69,6 +70,14 @@ Examples:
 constexpr const char* kInspectExamples = R"(Examples:
   nestprof inspect ./solver
   nestprof inspect libphysics.so -o loops.csv)";
+
+constexpr const char* kExportExamples =
+    R"(Folded stacks are for flamegraph.pl and speedscope. A timeline is for Perfetto,
+and shows OpenMP regions and CUDA's work if the run had --trace.
+
+Examples:
+  nestprof export job.db --format folded | flamegraph.pl > flame.svg
+  nestprof export job.db --format perfetto --rank 0-3 -o job.json)";
 
 constexpr const char* kMergeExamples =
     R"(Other commands merge by themselves, but keep the parts of a job that may still be
@@ -182,6 +191,12 @@ void add_flags(CLI::App& app, RunOptions& options) {
              options.duration, 0.001, 1e9);
   add_value(app, "--counters", "EVENT,...", "PAPI events, or the sets ipc, cache and flops",
             [&](Text text) { options.counters = text; });
+  CLI::Option* trace =
+      app.add_flag("--trace", options.trace, "Record single events, for 'nestprof export'");
+  add_number(app, "--trace-limit", "N",
+             with_default("Events per host and step", options.trace_limit), options.trace_limit,
+             std::int64_t{1});
+  app.get_option("--trace-limit")->needs(trace);
   add_number(app, "--repeat", "N", "Run the command N times, adding each run", options.repeat, 1,
              10000);
   add_value(app, "--label", "TEXT", "A name for the run", [&](Text text) { options.label = text; });
@@ -241,6 +256,18 @@ void add_flags(CLI::App& app, InspectOptions& options) {
   add_source_map(app, options.source_map);
 }
 
+void add_flags(CLI::App& app, ExportOptions& options) {
+  add_path(app, "FILE.db", "", "The profile", options.profile)->required();
+  add_value(app, "--format", "NAME", "folded or perfetto", [&](Text text) {
+    options.format = parse_name("--format", text, {"folded", "perfetto"});
+  });
+  add_path(app, "-o,--output", "FILE", "Write to FILE; .folded or .json sets the format",
+           options.file);
+  add_number(app, "--run", "N", "Only run_N", options.selection.run, 0);
+  add_narrowing(app, options.selection);
+  add_source_map(app, options.source_map);
+}
+
 void add_flags(CLI::App& app, MergeOptions& options) {
   add_path(app, "FILE.db", "", "The profile", options.profile)->required();
   add_source_map(app, options.source_map);
@@ -295,6 +322,7 @@ Action parse_arguments(std::vector<std::string> words) {
   CompareOptions compare;
   HistoryOptions history;
   InspectOptions inspect;
+  ExportOptions exported;
   MergeOptions merge;
   const CLI::App& run_app = add_command(app, "run", "Run a command and profile it", kRunExamples,
                                         run, run_command, action);
@@ -306,6 +334,8 @@ Action parse_arguments(std::vector<std::string> words) {
               history_command, action);
   add_command(app, "inspect", "List the loops of a binary without running it", kInspectExamples,
               inspect, inspect_command, action);
+  add_command(app, "export", "Write folded stacks, or a timeline for Perfetto", kExportExamples,
+              exported, export_command, action);
   add_command(app, "merge", "Join the parts that a job left into one file", kMergeExamples, merge,
               merge_command, action);
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "aggregate/table.h"
+#include "cli/destination.h"
 #include "report/render.h"
 
 namespace nestprof::cli {
@@ -26,15 +27,11 @@ class Output {
   report::Format format() const { return format_; }
   bool is_for_programs() const;
 
-  // Throws Error if the document cannot be written whole, and leaves no part of a file behind.
-  // A reader of standard output that has seen enough, as `head` does, is no error.
+  // Fails as Destination::write does.
   void write(const Document& document) const;
 
  private:
-  void write_file(const Document& document) const;
-  void write_standard_output(const Document& document) const;
-
-  std::filesystem::path file_;
+  Destination destination_;
   report::Format format_;
   double min_coverage_;
 };

@@ -27,7 +27,8 @@ wire::Settings settings_for(const RunOptions& options, const std::filesystem::pa
       .stack_bytes = (options.stack_bytes + 7) / 8 * 8,
       .commit_milliseconds = static_cast<int>(std::lround(options.commit_interval * 1000)),
       .delay_milliseconds = std::lround(options.delay * 1000),
-      .duration_milliseconds = std::lround(options.duration * 1000)};
+      .duration_milliseconds = std::lround(options.duration * 1000),
+      .trace_limit = options.trace ? options.trace_limit : 0};
   if (options.engine == "perf") settings.engine = wire::EngineChoice::kPerf;
   if (options.engine == "timer") settings.engine = wire::EngineChoice::kTimer;
   run_folder.native().copy(settings.run_folder.data(), settings.run_folder.size() - 1);

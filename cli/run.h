@@ -17,6 +17,8 @@ struct RunOptions {
   double delay = 0;                               // --delay SECONDS
   double duration = 0;                            // --duration SECONDS; 0 if not given
   std::string counters;                           // --counters EVENT,...
+  bool trace = false;                             // --trace
+  std::int64_t trace_limit = 1'000'000;           // --trace-limit N, which needs --trace
   int repeat = 0;                                 // --repeat N, 1 to 10000; 0 if not given
   std::string label;                              // --label TEXT
   bool append = false;                            // --append, which excludes --force

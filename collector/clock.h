@@ -4,15 +4,11 @@
 
 namespace nestprof::collector {
 
+inline Duration monotonic_now() { return std::chrono::steady_clock::now().time_since_epoch(); }
+
 // The time of day at a moment of CLOCK_MONOTONIC. The two are compared once, so setting the host's
 // clock during a step neither folds its time nor tears it.
-inline Timestamp time_of_day(Duration monotonic) {
-  static const Timestamp kBoot =
-      std::chrono::system_clock::now() - std::chrono::steady_clock::now().time_since_epoch();
-  return kBoot + monotonic;
-}
-
-inline Duration monotonic_now() { return std::chrono::steady_clock::now().time_since_epoch(); }
+Timestamp time_of_day(Duration monotonic);
 
 inline Timestamp now() { return time_of_day(monotonic_now()); }
 

@@ -12,10 +12,17 @@ using wire::Ledger;
 
 std::unique_ptr<LedgerReader> LedgerReader::open(const Descriptor& file) {
   struct stat status {};
-  if (fstat(file.get(), &status) != 0 || status.st_size != sizeof(Ledger)) return nullptr;
+  if (fstat(file.get(), &status) != 0) return nullptr;
+  const bool is_traced = status.st_size == sizeof(wire::TracedLedger);
+  if (!is_traced && status.st_size != sizeof(Ledger)) return nullptr;
   auto reader = std::make_unique<LedgerReader>();
-  reader->memory_ = map_shared(file.get(), sizeof(Ledger));
-  return reader->memory_ ? std::move(reader) : nullptr;
+  reader->memory_ = map_shared(file.get(), status.st_size);
+  if (!reader->memory_) return nullptr;
+  if (is_traced) {
+    reader->trace_ = std::make_unique<TraceReader>(
+        *reinterpret_cast<wire::TracedLedger*>(reader->memory_.get()));
+  }
+  return reader;
 }
 
 void LedgerReader::find_new(const Identify& identify) {
@@ -29,6 +36,10 @@ void LedgerReader::find_new(const Identify& identify) {
     wire::AccountHeader& account = ledger().account(reference);
     if (reference - 1 + account.size() > Ledger::kRoomBytes) return true;
 
+    if (trace_) {
+      const auto* counters = reinterpret_cast<const std::byte*>(account.counters());
+      by_counters_[counters - ledger().room.data()] = known_.size();
+    }
     Known& known = known_.emplace_back(Known{account.counters()});
     known.row.kind = static_cast<int>(account.kind);
     known.row.variant = account.variant;
@@ -40,6 +51,14 @@ void LedgerReader::find_new(const Identify& identify) {
     identify(known.row, account.tid, {account.sites(), account.site_count});
     return true;
   });
+}
+
+const db::part::Account* LedgerReader::account_of_event(std::uint64_t account) {
+  const auto found = by_counters_.find(account);
+  if (found == by_counters_.end()) return nullptr;
+  Known& known = known_[found->second];
+  known.has_changed = true;
+  return &known.row;
 }
 
 void LedgerReader::look(Known& known) const {

@@ -3,9 +3,11 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "collector/sampling/mapped_memory.h"
+#include "collector/trace_reader.h"
 #include "db/descriptor.h"
 #include "db/part/records.h"
 #include "inject/ledger_format.h"
@@ -33,6 +35,13 @@ class LedgerReader {
 
   std::int64_t dropped() const { return ledger().dropped; }
 
+  // Null without --trace.
+  TraceReader* trace() { return trace_.get(); }
+
+  // The account that an event names, which will be taken even if it has not changed. Null if it has
+  // not been found yet.
+  const db::part::Account* account_of_event(std::uint64_t account);
+
  private:
   struct Known {
     const wire::Counter* counters;
@@ -46,7 +55,9 @@ class LedgerReader {
   wire::Ledger& ledger() const { return *reinterpret_cast<wire::Ledger*>(memory_.get()); }
 
   MappedMemory memory_{nullptr, {}};
+  std::unique_ptr<TraceReader> trace_;
   std::vector<Known> known_;
+  std::unordered_map<std::uint64_t, std::size_t> by_counters_;  // for `trace_`: into `known_`
   bool is_paused_ = false;
   std::uint32_t next_position_ = 0;
   std::vector<std::uint32_t> unread_;  // positions that were claimed but not yet filled

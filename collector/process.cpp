@@ -15,14 +15,16 @@ constexpr Duration kLeastTimeOfStrayThread = std::chrono::milliseconds(20);
 }  // namespace
 
 Process::Process(db::part::Process row, ModuleCache& modules, Tally& tally, TimeBins& bins,
-                 std::int64_t& last_id)
+                 EventLog& events, std::int64_t& last_id)
     : row_(std::move(row)),
       space_(row_.pid, modules),
       tally_(&tally),
       bins_(&bins),
+      events_(&events),
       last_id_(&last_id) {}
 
 bool Process::needs_polling() const {
+  if (!ledgers_.empty() && ledgers_.back()->trace() != nullptr) return true;
   return std::any_of(threads_.begin(), threads_.end(),
                      [](const auto& entry) { return entry.second->needs_polling(); });
 }
@@ -40,6 +42,7 @@ void Process::start_program(const Environment& environment, bool in_step) {
     if (tid != row_.pid) thread->end();
   }
   drain();
+  drain_events(true);
   space_.mark_stale();
   row_.command = shell_line(procfs::arguments(row_.pid));
   if (const auto rank = environment.rank(in_step)) row_.rank = rank;
@@ -92,6 +95,45 @@ void Process::sample_events(Thread& thread, RingBudget& budget, EventLoop& loop)
 
 void Process::drain() {
   for (const auto& [tid, thread] : threads_) thread->drain();
+  drain_events(false);
+}
+
+void Process::drain_events(bool is_last) {
+  if (ledgers_.empty() || ledgers_.back()->trace() == nullptr) return;
+  LedgerReader& ledger = *ledgers_.back();
+  const auto receive = [&](std::uint64_t account, const wire::Event& event) {
+    add_event(ledger, account, event);
+  };
+  is_last ? ledger.trace()->drain_last(receive) : ledger.trace()->drain(receive);
+}
+
+// An event comes after its end, and a GPU's much later, so it goes by its start.
+bool Process::was_collecting(Duration moment) const {
+  return (std::upper_bound(switches_.begin(), switches_.end(), moment) - switches_.begin()) % 2 ==
+         0;
+}
+
+void Process::add_event(LedgerReader& ledger, std::uint64_t account, const wire::Event& event) {
+  const Duration start(event.start);
+  if (!was_collecting(start)) return;
+  if (events_->is_full()) {
+    ++lost_events_.past_limit;
+    return;
+  }
+  const db::part::Account* row = ledger.account_of_event(account);
+  if (row == nullptr) {
+    find_new_accounts();
+    row = ledger.account_of_event(account);
+  }
+  if (row == nullptr || event.start <= 0 || event.end < event.start) {
+    ++lost_events_.dropped;
+    return;
+  }
+  const auto thread = thread_ids_.find(event.tid);
+  events_->add({row->id, static_cast<int>(event.kind),
+                thread == thread_ids_.end() ? row->thread_id : thread->second,
+                time_of_day(start) - events_->origin(), Duration(event.end) - start, event.device,
+                event.stream, event.correlation, event.bytes});
 }
 
 void Process::set_collecting(bool on) {
@@ -99,6 +141,7 @@ void Process::set_collecting(bool on) {
   if (!threads_.empty()) update_from_proc();
   find_new_accounts();
   is_collecting_ = on;
+  switches_.push_back(monotonic_now());
   for (const auto& [tid, thread] : threads_) on ? thread->resume() : thread->pause();
   for (const auto& ledger : ledgers_) ledger->set_paused(!on);
 }
@@ -169,6 +212,7 @@ void Process::end(db::part::Fate fate) {
   const auto main_thread = threads_.find(row_.pid);
   const bool is_mute = main_thread != threads_.end() && main_thread->second->has_left_library();
   update_from_proc();
+  drain_events(true);
   // For the list of libraries: those that came by dlopen and were never sampled are not known yet.
   if (fate == db::part::Fate::kExited) space_.refresh();
   for (const auto& [tid, thread] : threads_) thread->end();
@@ -179,6 +223,11 @@ void Process::take(db::part::Rows& rows) {
   rows.processes.push_back(row_);
   find_new_accounts();
   for (const auto& ledger : ledgers_) ledger->take(rows.accounts);
+  db::part::LostEvents lost = lost_events_;
+  for (const auto& ledger : ledgers_) {
+    if (const TraceReader* trace = ledger->trace()) lost.dropped += trace->dropped();
+  }
+  if (lost.past_limit + lost.dropped > 0) rows.lost_events.push_back(lost);
   event_tally_.take(rows);
   for (const auto& thread : gone_) thread->take(rows);
   gone_.clear();

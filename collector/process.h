@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "collector/environment.h"
+#include "collector/event_log.h"
 #include "collector/ledger_reader.h"
 #include "collector/thread.h"
 
@@ -15,7 +16,7 @@ class Process {
  public:
   // `last_id` numbers the threads and accounts of the whole part.
   Process(db::part::Process row, ModuleCache& modules, Tally& tally, TimeBins& bins,
-          std::int64_t& last_id);
+          EventLog& events, std::int64_t& last_id);
 
   db::part::ProcessId id() const { return row_.id; }
   bool needs_polling() const;
@@ -55,11 +56,16 @@ class Process {
  private:
   Thread& add_thread(pid_t tid, Duration cpu_time);
   void find_new_accounts();
+  void drain_events(bool is_last);
+  void add_event(LedgerReader& ledger, std::uint64_t account, const wire::Event& event);
+  bool was_collecting(Duration moment) const;
 
   db::part::Process row_;
   AddressSpace space_;
   Tally* tally_;
   TimeBins* bins_;
+  EventLog* events_;
+  db::part::LostEvents lost_events_{row_.id};  // but for those that the ledgers count
   std::int64_t* last_id_;
   std::vector<db::part::Variable> variables_;
   std::vector<EventGroup> sampled_groups_;
@@ -69,6 +75,7 @@ class Process {
   std::vector<std::unique_ptr<Thread>> gone_;
   std::optional<bool> asked_to_collect_;
   bool is_collecting_ = true;
+  std::vector<Duration> switches_;                      // when that changed, on the monotonic clock
   std::map<pid_t, db::part::ThreadId> thread_ids_;      // by the tid that the process knows
   std::vector<std::unique_ptr<LedgerReader>> ledgers_;  // one for each program that it has run
 };

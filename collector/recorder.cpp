@@ -42,6 +42,7 @@ db::part::Node describe_node(const wire::Settings& settings, std::string step) {
   node.run_key = std::filesystem::path(settings.run_folder.data()).filename();
   node.step = std::move(step);
   node.rate = settings.rate;
+  node.trace_limit = settings.trace_limit;
   node.started_at = now();
   return node;
 }
@@ -109,7 +110,7 @@ Process* Recorder::start_process(pid_t pid) {
                           .seen_at = now()};
     const Process* parent = process_of(task->parent);
     if (parent != nullptr) row.parent_id = parent->id();
-    client.process = std::make_unique<Process>(row, modules_, tally_, bins_, last_row_id_);
+    client.process = std::make_unique<Process>(row, modules_, tally_, bins_, events_, last_row_id_);
     if (parent != nullptr) client.process->ask_to_collect(parent->asked_to_collect());
     follow_window(*client.process);
   }
@@ -283,6 +284,7 @@ Commit Recorder::take(bool finished) {
   }
   tally_.take(pending_.rows);
   bins_.take(pending_.rows);
+  events_.take(pending_.rows);
   for (const Module* module : tally_.take_new_modules()) {
     if (module->row().path == kVdso) pending_.to_keep.push_back(module);
   }

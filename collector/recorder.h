@@ -68,6 +68,7 @@ class Recorder {
   ModuleCache modules_;
   Tally tally_;
   TimeBins bins_;
+  EventLog events_{node_};
   std::map<pid_t, Client> clients_;
   Commit pending_;
   std::set<std::string> noticed_;

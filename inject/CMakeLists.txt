@@ -9,7 +9,7 @@ set_target_properties(nestprof_channel PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 add_library(nestprof_inject MODULE
   hooks.cpp ledger.cpp lifecycle.cpp next.cpp perf_clock.cpp plugins.cpp services.cpp
-  srun_export.cpp timer_clock.cpp)
+  srun_export.cpp timer_clock.cpp trace.cpp)
 target_compile_options(nestprof_inject PRIVATE ${guest_options})
 target_link_libraries(nestprof_inject PRIVATE nestprof_channel Threads::Threads dl rt)
 # Bound at load, since a signal handler must not enter the lazy resolver. --as-needed drops the

@@ -152,6 +152,8 @@ bool is_profiling() {
   return pid != 0 && pid == getpid();
 }
 
+bool wants_trace() { return settings.trace_limit > 0; }
+
 void start_thread() {
   const KeepErrno keep;
   if (!is_profiling()) return;

@@ -19,6 +19,7 @@ void start_plugins();
 void prepare_launcher(int argc, char** argv);
 
 bool is_profiling();
+bool wants_trace();
 void start_thread();
 
 // Waits until the collector has it, so that it is not overtaken by the end of the process.

@@ -11,6 +11,7 @@
 #include "inject/lifecycle.h"
 #include "inject/next.h"
 #include "inject/shared_memory.h"
+#include "inject/trace.h"
 
 namespace nestprof::inject {
 namespace {
@@ -18,6 +19,7 @@ namespace {
 using wire::Kind;
 
 std::atomic<wire::Ledger*> ledger;
+std::atomic<wire::TracedLedger*> traced_ledger;  // the same memory, under --trace
 pthread_once_t ledger_once = PTHREAD_ONCE_INIT;
 
 void send(Kind kind, std::string_view first, std::string_view second,
@@ -48,21 +50,25 @@ void gpu_activity(std::string_view uuid, std::string_view name, std::span<const 
   } while (!busy.empty());
 }
 
+std::size_t ledger_bytes() {
+  return wants_trace() ? sizeof(wire::TracedLedger) : sizeof(wire::Ledger);
+}
+
 void open_ledger() {
   const KeepErrno keep;
   start_process();
   if (!is_profiling()) return;
   void* memory = nullptr;
-  const wire::RawDescriptor file(
-      make_shared_memory("nestprof-ledger", sizeof(wire::Ledger), memory));
+  const wire::RawDescriptor file(make_shared_memory("nestprof-ledger", ledger_bytes(), memory));
   if (file && ask_collector(Kind::kLedger, file.get(), {})) {
+    if (wants_trace()) traced_ledger = static_cast<wire::TracedLedger*>(memory);
     ledger = static_cast<wire::Ledger*>(memory);
     return;
   }
-  if (file) munmap(memory, sizeof(wire::Ledger));
+  if (file) munmap(memory, ledger_bytes());
   notice("no-ledger",
-         "OpenMP, OpenACC and CUDA events were not recorded, because 50 MB of shared memory could "
-         "not be mapped. Raise `ulimit -f`, `-v` or `-n`.");
+         "OpenMP, OpenACC and CUDA events were not recorded, because 50 MB of shared memory (70 MB "
+         "with --trace) could not be mapped. Raise `ulimit -f`, `-v` or `-n`.");
 }
 
 void* account(wire::AccountKind kind, std::size_t bytes, const AccountKey& key) {
@@ -71,17 +77,24 @@ void* account(wire::AccountKind kind, std::size_t bytes, const AccountKey& key) 
   return open == nullptr ? nullptr : find_account(*open, kind, bytes, key);
 }
 
+bool is_tracing() { return traced_ledger.load(std::memory_order_acquire) != nullptr; }
+
+void trace(const void* counters, const wire::Event& event) {
+  if (auto* open = traced_ledger.load(std::memory_order_acquire)) add_event(*open, counters, event);
+}
+
 }  // namespace
 
 void forget_ledger() {
+  traced_ledger = nullptr;
   // Hooks may hold counters of the parent's. Private memory in its place keeps those harmless.
   if (wire::Ledger* parents = ledger.exchange(nullptr)) {
-    (void)mmap(parents, sizeof *parents, PROT_READ | PROT_WRITE,
+    (void)mmap(parents, ledger_bytes(), PROT_READ | PROT_WRITE,
                MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   }
   ledger_once = PTHREAD_ONCE_INIT;
 }
 
-const Services nestprof_services = {account, notice, gpu_activity};
+const Services nestprof_services = {account, notice, gpu_activity, is_tracing, trace};
 
 }  // namespace nestprof::inject

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "inject/accounts/account.h"
+#include "inject/accounts/event.h"
 
 // What libnestprof.so offers to its own hooks and to its plug-ins. Any thread may call these. They
 // leave errno alone, and do nothing in a process that is not profiled.
@@ -37,6 +38,12 @@ struct Services {
   // each GPU before any work starts: samples are matched with intervals from then on.
   void (*gpu_activity)(std::string_view uuid, std::string_view name,
                        std::span<const Interval> busy);
+
+  // Whether single events are wanted. It is known once an account has been opened.
+  bool (*is_tracing)();
+
+  // Lock-free, and does nothing unless they are. An event without an account counts as dropped.
+  void (*trace)(const void* account, const wire::Event& event);
 
   template <typename Layout>
   Layout* open(const AccountKey& key) const {

@@ -14,10 +14,10 @@ constexpr unsigned long kFirstSpecialStep = 0xfffffff0;
 
 SettingsText format_settings(const Settings& settings) {
   SettingsText text{};
-  std::snprintf(text.data(), text.size(), "%d:%d:%d:%d:%ld:%ld:%s", settings.rate,
+  std::snprintf(text.data(), text.size(), "%d:%d:%d:%d:%ld:%ld:%ld:%s", settings.rate,
                 static_cast<int>(settings.engine), settings.stack_bytes,
                 settings.commit_milliseconds, settings.delay_milliseconds,
-                settings.duration_milliseconds, settings.run_folder.data());
+                settings.duration_milliseconds, settings.trace_limit, settings.run_folder.data());
   return text;
 }
 
@@ -25,9 +25,10 @@ bool parse_settings(const char* text, Settings& settings) {
   int engine = 0;
   int folder_at = 0;
   if (text == nullptr ||
-      std::sscanf(text, "%d:%d:%d:%d:%ld:%ld:%n", &settings.rate, &engine, &settings.stack_bytes,
-                  &settings.commit_milliseconds, &settings.delay_milliseconds,
-                  &settings.duration_milliseconds, &folder_at) != 6 ||
+      std::sscanf(text, "%d:%d:%d:%d:%ld:%ld:%ld:%n", &settings.rate, &engine,
+                  &settings.stack_bytes, &settings.commit_milliseconds,
+                  &settings.delay_milliseconds, &settings.duration_milliseconds,
+                  &settings.trace_limit, &folder_at) != 7 ||
       folder_at == 0 || std::strlen(text + folder_at) >= settings.run_folder.size()) {
     return false;
   }

@@ -21,6 +21,7 @@ struct Settings {
   std::array<char, PATH_MAX> run_folder{};  // absolute; its last name is the run's key
   std::int64_t delay_milliseconds = 0;
   std::int64_t duration_milliseconds = 0;  // 0: to the end
+  std::int64_t trace_limit = 0;            // events for each host and step; 0 without --trace
 
   std::int64_t period_nanoseconds() const { return 1'000'000'000 / rate; }
 };

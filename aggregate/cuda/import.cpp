@@ -1,9 +1,7 @@
 #include <fmt/core.h>
 
-#include <unordered_map>
-
 #include "aggregate/binary/names.h"
-#include "aggregate/cuda/caller.h"
+#include "aggregate/cuda/callers.h"
 #include "aggregate/merge/accounts.h"
 #include "inject/accounts/cuda.h"
 
@@ -24,22 +22,6 @@ auto columns(const wire::Timings& timings) {
 
 std::string shape_text(const std::array<wire::Counter, 3>& shape) {
   return fmt::format("{}x{}x{}", shape[0].value, shape[1].value, shape[2].value);
-}
-
-std::vector<CallFrame> frames_of(const Location& site) {
-  const Module& module = *site.module;
-  if (module.category != db::Category::kExe) return {{.module = module.name}};
-  std::vector<binary::SourceFrame> sources;
-  if (module.binary) sources = module.binary->source_frames(site.address);
-  if (sources.empty()) sources.emplace_back();
-  if (sources.back().function.empty() && !site.function->name.starts_with('[')) {
-    sources.back().function = site.function->name;
-  }
-  std::vector<CallFrame> frames;
-  frames.reserve(sources.size());
-  for (binary::SourceFrame& source : sources)
-    frames.push_back({std::move(source), module.name, true});
-  return frames;
 }
 
 class Importer {
@@ -66,7 +48,7 @@ class Importer {
   void add_call(const Account& account) {
     const auto call = account.as<wire::CudaCall>();
     if (call.calls.value == 0) return;
-    const Caller caller = caller_of(account);
+    const Caller caller = callers_.of(account);
     insert("cuda_call", account, place(caller),
            std::tuple(account.text(call.kName), known(account.text(call.kError)), call.role.value,
                       account.row->variant, caller.by_library, call.calls.value,
@@ -76,7 +58,7 @@ class Importer {
   void add_kernel(const Account& account) {
     const auto kernel = account.as<wire::Kernel>();
     if (kernel.timings.calls.value == 0) return;
-    insert("cuda_kernel", account, place(caller_of(account)),
+    insert("cuda_kernel", account, place(callers_.of(account)),
            std::tuple(known(binary::demangle(account.text(0), false))), columns(kernel.timings),
            std::tuple(kernel.graph_calls.value, shape_text(kernel.grid), shape_text(kernel.block),
                       kernel.registers.value, kernel.shared_memory.value));
@@ -85,7 +67,7 @@ class Importer {
   void add_transfer(const Account& account) {
     const auto copy = account.as<wire::Transfer>();
     if (copy.timings.calls.value == 0) return;
-    insert("cuda_transfer", account, place(caller_of(account)),
+    insert("cuda_transfer", account, place(callers_.of(account)),
            std::tuple(known(account.text(copy.kDirection)), known(account.text(copy.kMemory))),
            columns(copy.timings), std::tuple(copy.bytes.value, copy.timed_bytes.value));
   }
@@ -96,16 +78,6 @@ class Importer {
     insert("nvtx_range", account,
            std::tuple(known(account.text(range.kName)), known(account.text(range.kDomain))),
            columns(range.timings));
-  }
-
-  Caller caller_of(const Account& account) {
-    std::vector<CallFrame> stack;
-    for (const Location* site : account.sites) {
-      const auto [frames, is_new] = frames_.try_emplace(site);
-      if (is_new) frames->second = frames_of(*site);
-      stack.insert(stack.end(), frames->second.begin(), frames->second.end());
-    }
-    return find_caller(stack);
   }
 
   std::tuple<std::optional<std::string>, std::optional<db::FileId>, std::optional<int>> place(
@@ -126,7 +98,7 @@ class Importer {
 
   const db::Database& database_;
   Code& code_;
-  std::unordered_map<const Location*, std::vector<CallFrame>> frames_;
+  Callers callers_;
 };
 
 }  // namespace

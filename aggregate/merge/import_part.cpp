@@ -5,6 +5,7 @@
 
 #include "aggregate/merge/accounts.h"
 #include "aggregate/timeline/import_bins.h"
+#include "aggregate/timeline/import_events.h"
 
 namespace nestprof::aggregate {
 namespace {
@@ -171,6 +172,7 @@ class Importer {
                           thread == threads_.end() ? std::nullopt : std::optional(thread->second),
                           stacks_.calls(row.frame_id)});
     }
+    import_events(database_, code_, rows_, accounts, processes_, threads_);
     if (accounts.empty()) return;
     for (const auto write : {import_omp, import_counters, import_cuda, import_data_clauses})
       write(database_, code_, accounts);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <set>
 
 #include "aggregate/tables/fields.h"
 
@@ -51,7 +50,7 @@ std::vector<Field<Item>> fields() {
 
 void add_run(TableBuilder<Item>& table, const Analysis& analysis, const Run& run) {
   const Axis axis(analysis.profile.database(), run.id);
-  const Activity activity = read_activity(analysis.profile.database(), run, axis);
+  const Activity activity = read_activity(analysis.profile.database(), run.threads, axis);
   for (std::size_t bin = 0; bin < axis.size(); ++bin) {
     std::vector<Item> items;
     Duration total{};
@@ -73,10 +72,14 @@ void add_run(TableBuilder<Item>& table, const Analysis& analysis, const Run& run
 
 }  // namespace
 
-Activity read_activity(const db::Database& database, const Run& run, const Axis& axis) {
+std::set<db::ProcessId> processes_of(std::span<const Thread> threads) {
   std::set<db::ProcessId> processes;
-  for (const Thread& thread : run.threads) processes.insert(thread.process);
+  for (const Thread& thread : threads) processes.insert(thread.process);
+  return processes;
+}
 
+Activity read_activity(const db::Database& database, std::span<const Thread> threads,
+                       const Axis& axis) {
   db::Statement select = database.prepare(
       "SELECT function_id, category_id, start, width, unit, counts FROM activity_series "
       "WHERE process_id = ?");
@@ -86,7 +89,7 @@ Activity read_activity(const db::Database& database, const Run& run, const Axis&
   Duration width{};
   Duration unit{};
   std::string counts;
-  for (const db::ProcessId process : processes) {
+  for (const db::ProcessId process : processes_of(threads)) {
     select.with(process);
     while (select.next(owner.first, owner.second, start, width, unit, counts)) {
       std::vector<Duration>& times = activity.try_emplace(owner, axis.size()).first->second;

@@ -96,6 +96,16 @@ void keep_shape(wire::Kernel& account, const KernelRecord& record) {
   account.shared_memory.set(record.staticSharedMemory + record.dynamicSharedMemory);
 }
 
+// Work that a call put into a stream.
+template <typename Record>
+wire::Event queued(wire::EventKind kind, const Record& record, std::uint64_t bytes) {
+  return {.kind = kind,
+          .correlation = record.correlationId,
+          .device = record.deviceId,
+          .stream = record.streamId,
+          .bytes = static_cast<std::int64_t>(bytes)};
+}
+
 }  // namespace
 
 void Activity::add(std::span<const CUpti_Activity* const> records) {
@@ -145,6 +155,7 @@ void Activity::add_kernel(const KernelRecord& record) {
   add_busy(record);
   auto* account = services_.open<wire::Kernel>(
       {origins_.recall(record.correlationId), {record.name == nullptr ? "" : record.name}});
+  trace(record, account, queued(wire::EventKind::kKernel, record, 0));
   if (account == nullptr) return;
   const std::optional<std::int64_t> time = duration_of(record);
   if (time.value_or(0) >= account->timings.longest.get()) keep_shape(*account, record);
@@ -157,17 +168,32 @@ void Activity::add_kernel(const KernelRecord& record) {
 void Activity::add_migration(const MigrationRecord& record) {
   const std::string_view direction = migration_direction(record.counterKind);
   if (direction.empty()) return;
-  count(services_.open<wire::Transfer>({{}, {direction, "migrated"}}), record.value,
-        duration_of(record));
+  auto* account = services_.open<wire::Transfer>({{}, {direction, "migrated"}});
+  count(account, record.value, duration_of(record));
+  trace(record, account,
+        {.kind = wire::EventKind::kTransfer,
+         .device = direction == "device_to_host" ? record.srcId : record.dstId,
+         .stream = wire::Event::kNoStream,
+         .bytes = static_cast<std::int64_t>(record.value)});
 }
 
 template <typename Record>
 void Activity::add_transfer(const Record& record, std::string_view direction,
                             std::string_view memory) {
   add_busy(record);
-  count(
-      services_.open<wire::Transfer>({origins_.recall(record.correlationId), {direction, memory}}),
-      record.bytes, duration_of(record));
+  auto* account =
+      services_.open<wire::Transfer>({origins_.recall(record.correlationId), {direction, memory}});
+  count(account, record.bytes, duration_of(record));
+  trace(record, account, queued(wire::EventKind::kTransfer, record, record.bytes));
+}
+
+// CUPTI was given our clock, and has put the GPU's times on it. Work without times is dropped.
+template <typename Record>
+void Activity::trace(const Record& record, const void* account, wire::Event event) const {
+  if (!is_tracing_) return;
+  event.start = static_cast<std::int64_t>(record.start);
+  event.end = static_cast<std::int64_t>(record.end);
+  services_.trace(duration_of(record) ? account : nullptr, event);
 }
 
 template <typename Record>

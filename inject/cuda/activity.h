@@ -35,8 +35,11 @@ class Activity {
   void add_transfer(const Record& record, std::string_view direction, std::string_view memory);
   template <typename Record>
   void add_busy(const Record& record);
+  template <typename Record>
+  void trace(const Record& record, const void* account, wire::Event event) const;
 
   const inject::Services& services_;
+  const bool is_tracing_ = services_.is_tracing();
   Origins& origins_;
   std::mutex mutex_;
   std::map<std::uint32_t, Gpu> gpus_;

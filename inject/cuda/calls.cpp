@@ -1,5 +1,7 @@
 #include "inject/cuda/calls.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "inject/cuda/guest.h"
@@ -22,11 +24,13 @@ struct Calls::OpenCall {
   const Function* function;
   Site site;
   std::int64_t start;
+  std::uint32_t correlation;  // 0 unless it gives the GPU work
 };
 
 struct Calls::ThreadCalls {
   std::vector<OpenCall> open;  // outermost first
   StackCache<Site> sites;
+  pid_t tid = gettid();
 };
 
 Calls::Calls(const inject::Services& services, const Cupti& cupti, Origins& origins,
@@ -83,7 +87,7 @@ void Calls::enter(std::size_t index, const Function& function, std::uint32_t cor
   }
   // A record may carry the id of the runtime's call or that of the driver's call inside it.
   if (function.gives_gpu_work()) origins_.remember(correlation, site.origin);
-  thread.open.push_back({&function, site, now()});
+  thread.open.push_back({&function, site, now(), function.gives_gpu_work() ? correlation : 0});
   if (!nested && function.waits()) change_waiters(+1, thread.open.back().start);
 }
 
@@ -102,12 +106,23 @@ void Calls::leave(const Function& function, int result) {
   wire::CudaCall* account =
       result == 0 ? call.site.account
                   : open(function, nested ? OriginId::kUnknown : call.site.origin, nested, result);
+  if (is_tracing_) trace(call, account, end);
   if (account == nullptr) return;
   account->calls.add(1);
   account->nanoseconds.add(end - call.start);
   if (result != 0) return;
   if (function.allocates_managed_memory) status_.uses_managed_memory.set(1);
   if (!nested) note_pattern(function, *account);
+}
+
+// Of the calls inside another, only those that the GPU's work could not be linked to otherwise.
+void Calls::trace(const OpenCall& call, const wire::CudaCall* account, std::int64_t end) const {
+  const auto& thread = of_this_thread<ThreadCalls>();
+  const auto covers = [&](const OpenCall& outer) {
+    return call.correlation == 0 || call.correlation == outer.correlation;
+  };
+  if (std::ranges::any_of(thread.open, covers)) return;
+  services_.trace(account, {wire::EventKind::kCall, thread.tid, call.start, end, call.correlation});
 }
 
 Calls::Site Calls::site_of(ThreadCalls& thread, std::size_t index, const Function& function) {

@@ -34,12 +34,14 @@ class Calls {
 
   void enter(std::size_t index, const Function& function, std::uint32_t correlation);
   void leave(const Function& function, int result);
+  void trace(const OpenCall& call, const wire::CudaCall* account, std::int64_t end) const;
   Site site_of(ThreadCalls& thread, std::size_t index, const Function& function);
   wire::CudaCall* open(const Function& function, OriginId origin, bool nested, int result);
   void note_pattern(const Function& function, wire::CudaCall& account);
   void change_waiters(int change, std::int64_t time);
 
   const inject::Services& services_;
+  const bool is_tracing_ = services_.is_tracing();
   Origins& origins_;
   wire::CudaStatus& status_;
   std::vector<std::optional<Function>> functions_;

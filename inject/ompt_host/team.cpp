@@ -32,11 +32,13 @@ std::int64_t book_team(Team& team, std::int64_t fork, std::int64_t join) {
     const std::int64_t end = seat.idle_since == 0 ? join : seat.idle_since;
     const std::int64_t wait = std::min(seat.wait + join - end, join - seat.start);
     openmp::book_time(*seat.account, team.weight, join - seat.start, wait, false);
+    openmp::trace_region(*seat.account, wire::EventKind::kBody, seat.start, end);
     first_start = std::min(first_start, seat.start);
     last_end = std::max(last_end, end);
     if (&seat == seats.data()) primary_wait = wait;
   }
   if (wire::OmpConstruct* primary = seats.front().account) {
+    openmp::trace_region(*primary, wire::EventKind::kRegion, fork, join);
     primary->led_nanoseconds.add(team.weight * (join - fork));
     primary->overhead_nanoseconds.add(team.weight * (first_start - fork + join - last_end));
   }

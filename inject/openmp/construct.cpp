@@ -27,6 +27,9 @@ constexpr std::size_t kBuckets = std::size_t{1} << ThreadBook::kBucketBits;
 constexpr std::int64_t kNanosecondsPerCredit = 40'000;
 constexpr std::int64_t kMaxCredit = 10'000;
 
+// A traced region has every call timed. So the calls that are not timed need not ask about tracing.
+constexpr std::int64_t kEndlessCredit = INT64_MAX;
+
 pthread_key_t thread_end_key;
 bool has_thread_end_key = false;
 
@@ -85,17 +88,27 @@ Construct& open_construct(wire::Construct kind, const void* site, const void* re
        .texts = {},
        .variant = static_cast<std::int64_t>(kind),
        .tid = gettid()});
-  auto* construct = new (memory) Construct{
-      kind, site, region_site, account != nullptr ? account : &nowhere, wire::kAlwaysTimedCalls};
+  const bool is_traced = kind == wire::Construct::kParallel && nestprof_services.is_tracing();
+  auto* construct =
+      new (memory) Construct{kind, site, region_site, account != nullptr ? account : &nowhere,
+                             is_traced ? kEndlessCredit : wire::kAlwaysTimedCalls};
   construct->next = std::exchange(thread_book.buckets[bucket_of(site, region_site)], construct);
   return *construct;
 }
 
 void earn_credit(Construct& construct, std::int64_t start, std::int64_t end) {
-  construct.credit = std::min(construct.credit + (end - start) / kNanosecondsPerCredit, kMaxCredit);
+  if (construct.credit < kMaxCredit) {
+    construct.credit =
+        std::min(construct.credit + (end - start) / kNanosecondsPerCredit, kMaxCredit);
+  }
   const std::int64_t earned = (end - thread_book.credited_until) / kNanosecondsPerCredit;
   thread_book.credited_until += earned * kNanosecondsPerCredit;
   thread_book.credit = std::min(thread_book.credit + earned, kMaxCredit);
+}
+
+void trace_region(const wire::OmpConstruct& account, wire::EventKind kind, std::int64_t start,
+                  std::int64_t end) {
+  nestprof_services.trace(&account, {.kind = kind, .start = start, .end = end});
 }
 
 void book_outermost(Construct& construct, int region_weight, int weight, Booked call) {

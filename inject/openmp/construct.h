@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <ctime>
 
+#include "inject/accounts/event.h"
 #include "inject/accounts/openmp.h"
 #include "inject/counters/regions.h"
 
@@ -123,6 +124,10 @@ inline void book_time(wire::OmpConstruct& account, std::int64_t weight, std::int
   if (wait_nanoseconds != 0) account.wait_nanoseconds.add(weight * wait_nanoseconds);
   if (leads) account.led_nanoseconds.add(weight * nanoseconds);
 }
+
+// For each timed call of a region. Any thread may call it, for the thread of the account.
+void trace_region(const wire::OmpConstruct& account, wire::EventKind kind, std::int64_t start,
+                  std::int64_t end);
 
 inline Booked& booked_by_kind(const Construct& construct) {
   return construct.kind == wire::Construct::kTask ? thread_book.in_tasks : thread_book.in_taskwaits;

@@ -96,6 +96,7 @@ void Region::book_join() {
   member.region->overhead_nanoseconds.add(
       weight * (own_launch_.first_start.get() - fork_ + join - last_end));
   member.region->led_nanoseconds.add(weight * (own_launch_.primary_start - fork_));  // not work
+  trace_region(*member.region, wire::EventKind::kRegion, fork_, join);
   book_region(join, join - member.booked_until);
   outer_.waited += weight * member.waited;
   earn_credit(construct_, fork_, join);
@@ -131,6 +132,7 @@ void leave_body() {
   if (member.weight != 0) {
     const std::int64_t end = now();
     end_share(end);
+    trace_region(*member.region, wire::EventKind::kBody, member.booked_until, end);
     book_region(end, 0);
     member.timed_launch = nullptr;
     member.closing = member.waiting = true;

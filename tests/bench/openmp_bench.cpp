@@ -20,7 +20,7 @@ double median(std::vector<double> values) {
 }
 
 // Each profiled run is divided by the bare run just before it, so that drift cancels.
-void EmptyRegion(benchmark::State& state, const std::string& compiler) {
+void EmptyRegion(benchmark::State& state, const std::string& compiler, const std::string& options) {
   const Scratch folder;
   const auto nanoseconds = [&](const std::string& prefix) {
     return std::stod(must(folder.path(), "OMP_PROC_BIND=true OMP_WAIT_POLICY=active " + prefix +
@@ -31,14 +31,21 @@ void EmptyRegion(benchmark::State& state, const std::string& compiler) {
   std::vector<double> ratios;
   while (state.KeepRunning()) {
     bare.push_back(nanoseconds(""));
-    ratios.push_back(nanoseconds("nestprof run --force --quiet --no-merge -- ") / bare.back());
+    ratios.push_back(nanoseconds("nestprof run --force --quiet --no-merge " + options + " -- ") /
+                     bare.back());
   }
   state.counters["bare_ns"] = median(bare);
   state.counters["ratio"] = median(ratios);
 }
 
-BENCHMARK_CAPTURE(EmptyRegion, libgomp, "gcc")->Iterations(kRounds)->Unit(benchmark::kSecond);
-BENCHMARK_CAPTURE(EmptyRegion, libomp, "clang")->Iterations(kRounds)->Unit(benchmark::kSecond);
+BENCHMARK_CAPTURE(EmptyRegion, libgomp, "gcc", "")->Iterations(kRounds)->Unit(benchmark::kSecond);
+BENCHMARK_CAPTURE(EmptyRegion, libomp, "clang", "")->Iterations(kRounds)->Unit(benchmark::kSecond);
+BENCHMARK_CAPTURE(EmptyRegion, libgomp_traced, "gcc", "--trace")
+    ->Iterations(kRounds)
+    ->Unit(benchmark::kSecond);
+BENCHMARK_CAPTURE(EmptyRegion, libomp_traced, "clang", "--trace")
+    ->Iterations(kRounds)
+    ->Unit(benchmark::kSecond);
 
 }  // namespace
 }  // namespace nestprof::test

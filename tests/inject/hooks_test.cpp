@@ -28,7 +28,7 @@ TEST(Library, IsSilentWhenItsCollectorIsMissing) {
   const test::Scratch folder;
   std::filesystem::copy(std::filesystem::path(kFolder) / "libnestprof.so", folder.path());
   const auto outcome = test::shell(folder.path(),
-                                   "SLURM_NESTPROF=199:0:8192:1000:0:0:$PWD/run "
+                                   "SLURM_NESTPROF=199:0:8192:1000:0:0:0:$PWD/run "
                                    "LD_PRELOAD=$PWD/libnestprof.so sh -c 'echo hello; exit 7'");
   EXPECT_EQ(outcome.status, 7);
   EXPECT_EQ(outcome.out, "hello\n");

@@ -25,11 +25,12 @@ TEST(Settings, SurviveTheTripThroughAVariableWithAnyFolderName) {
 TEST(Settings, MalformedOnesAreRefused) {
   Settings got;
   EXPECT_FALSE(parse_settings(nullptr, got));
-  for (const char* text : {"", "199:0:8:1", "199:0:8:1:0:0:", "0:0:8:1:0:0:/a", "199:0:7:1:0:0:/a",
-                           "199:0:-8:1:0:0:/a", "199:0:8:0:0:0:/a", "199:0:8:1:0:0:relative"}) {
+  for (const char* text :
+       {"", "199:0:8:1", "199:0:8:1:0:0:0:", "0:0:8:1:0:0:0:/a", "199:0:7:1:0:0:0:/a",
+        "199:0:-8:1:0:0:0:/a", "199:0:8:0:0:0:0:/a", "199:0:8:1:0:0:0:relative"}) {
     EXPECT_FALSE(parse_settings(text, got)) << text;
   }
-  EXPECT_FALSE(parse_settings(("199:0:8:1:0:0:/" + std::string(PATH_MAX, 'a')).c_str(), got));
+  EXPECT_FALSE(parse_settings(("199:0:8:1:0:0:0:/" + std::string(PATH_MAX, 'a')).c_str(), got));
 }
 
 TEST(Settings, OnlyAStepThatSrunStartedHasAName) {
