@@ -1,5 +1,12 @@
 nestprof_library(nestprof_report
   SOURCES cell.cpp csv.cpp fit.cpp html.cpp join.cpp json.cpp junit.cpp markdown.cpp markup.cpp
     plots.cpp printable.cpp render.cpp sheet.cpp text.cpp typeset.cpp
+    page/data.cpp page/first_screen.cpp page/frame.cpp page/page.cpp page/plain_table.cpp
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
-nestprof_embed(nestprof_report page.css page.html)
+nestprof_embed(nestprof_report page/frame.html page/base.css page/dark.css page/detail.css
+  page/grid.css page/overview.css page/plots.css)
+
+include(page/Script.cmake)
+set(modules data dom tooltip cursor rows grid heat_map flame_graph activity spread listing detail main)
+list(TRANSFORM modules REPLACE ".+" "page/js/\\0.js")
+nestprof_embed_script(nestprof_report ${modules})

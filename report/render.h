@@ -4,6 +4,7 @@
 #include <iosfwd>
 #include <optional>
 
+#include "aggregate/page/page.h"
 #include "aggregate/table.h"
 
 namespace nestprof::report {
@@ -18,5 +19,8 @@ struct Options {
 // CSV and JSON hold rows alone: the caller shows the document's notices some other way.
 // Throws Error for CSV of anything but one table.
 void render(std::ostream& out, const Document& document, Format format, const Options& options);
+
+// The interactive page, as one HTML file.
+void render(std::ostream& out, const page::Page& page, const Options& options);
 
 }  // namespace nestprof::report

@@ -76,13 +76,15 @@ std::vector<Source> add_headings(const Table& table, const std::set<int>& runs, 
         .numeric = is_numeric(table, index),
         .optional = column.shown == Shown::kIfRoom || column.shown == Shown::kLabelIfRoom,
         .prose = column.shown == Shown::kProse,
-        .unit = column.unit};
+        .unit = column.unit,
+        .key = column.key};
     if (!is_repeated(column)) {
       sheet.headings.push_back(std::move(heading));
       sources.push_back({.column = index});
       continue;
     }
     for (const int run : runs) {
+      heading.run = run;
       heading.title = with_run(column.title, run);
       if (runs.size() > 1) heading.short_title = with_run(short_title, run);
       sheet.headings.push_back(heading);
@@ -92,16 +94,21 @@ std::vector<Source> add_headings(const Table& table, const std::set<int>& runs, 
   return sources;
 }
 
-std::string cell_of(const Table& table, const JoinedRow& joined, const Source& source) {
-  if (table.columns[source.column].unit == Unit::kTrend)
-    return sparkline(joined.rows.front()->trend);
+const Value* value_of(const JoinedRow& joined, const Source& source) {
   for (const Row* row : joined.rows) {
     const Value& value = row->cells.at(source.column);
-    if (source.run.value_or(row->run) == row->run && is_known(value)) {
-      return cell_text(value, table.columns[source.column].unit);
-    }
+    if (source.run.value_or(row->run) == row->run && is_known(value)) return &value;
   }
-  return {};
+  return nullptr;
+}
+
+void add_cell(Line& line, Unit unit, const Value* value) {
+  line.values.push_back(value);
+  if (unit == Unit::kTrend) {
+    line.cells.push_back(sparkline(line.row->trend));
+  } else {
+    line.cells.push_back(value ? cell_text(*value, unit) : "");
+  }
 }
 
 void note_hidden(const std::vector<JoinedRow>& joined_rows, double min_coverage, Sheet& sheet) {
@@ -142,7 +149,9 @@ void lay_out_rows(const Table& table, double min_coverage, bool can_draw, Sheet&
       line.depth = joined.depth;
       line.mark = joined.has_children ? "►" : "○";
     }
-    for (const Source& source : sources) line.cells.push_back(cell_of(table, joined, source));
+    for (const Source& source : sources) {
+      add_cell(line, table.columns[source.column].unit, value_of(joined, source));
+    }
     if (stacked) line.cells.push_back(run_name(joined.rows.front()->run));
   }
   note_hidden(joined_rows, min_coverage, sheet);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,6 +19,8 @@ struct Heading {
   bool optional = false;  // may be left out for lack of room
   bool prose = false;     // goes below its line in a terminal
   Unit unit = Unit::kNone;
+  std::string key;
+  std::optional<int> run;  // if the column is repeated for each
 };
 
 struct Line {
@@ -26,6 +29,8 @@ struct Line {
   std::string definition;          // in a record, where a line stands for a column
   std::vector<std::string> cells;  // one for each heading; empty means unknown
   const Row* row = nullptr;        // the first that it stands for; null in a record
+  // Unrounded, beside the cells of a row's columns; null means unknown.
+  std::vector<const Value*> values;
 };
 
 struct Sheet {

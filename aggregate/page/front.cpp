@@ -1,0 +1,75 @@
+#include "aggregate/page/front.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "aggregate/page/cells.h"
+#include "aggregate/tables/functions.h"
+#include "aggregate/tables/hotspots.h"
+#include "aggregate/tables/lead.h"
+#include "aggregate/tables/notices.h"
+#include "aggregate/tables/setting.h"
+#include "aggregate/tables/summary.h"
+#include "aggregate/tables/topic.h"
+#include "aggregate/tables/wording.h"
+
+namespace nestprof::page {
+namespace {
+
+using namespace aggregate;
+
+constexpr std::size_t kLoops = 6;
+constexpr std::size_t kFunctions = 4;
+constexpr std::size_t kNamedHosts = 2;
+
+std::vector<Fact> facts_of(const Analysis& analysis, const Run& run) {
+  const Table hosts = hosts_table(analysis);
+  std::set<std::string> names;
+  std::set<std::string> machines;
+  for (const Row& row : hosts.rows) {
+    if (row.run != run.number) continue;
+    names.insert(Cells(hosts, "host").text(row));
+    std::string machine = Cells(hosts, "cpu_model").text(row);
+    if (machine.empty()) machine = Cells(hosts, "architecture").text(row);
+    if (const auto cpus = Cells(hosts, "cpu_count").get<std::int64_t>(row)) {
+      machine += ", " + count_text(*cpus, "CPU");
+    }
+    machines.insert(machine);
+  }
+  std::vector<Fact> facts{{"Machine", list_text(machines, kNamedHosts)},
+                          {names.size() > 1 ? "Hosts" : "Host", list_text(names, kNamedHosts)},
+                          {"Started", run.started_at},
+                          {"Label", run.label},
+                          {"Commit", run.git_commit}};
+  std::erase_if(facts, [](const Fact& fact) { return fact.value.empty(); });
+  return facts;
+}
+
+}  // namespace
+
+Front front_of(const Analysis& analysis, const Links& links) {
+  Document overview{.lead = lead(analysis)};
+  Front front{.notices = notice_lines(analysis)};
+  if (!analysis.runs.empty()) {
+    const Measured& last = analysis.runs.back();
+    front.command = last.run.command;
+    front.facts = facts_of(analysis, last.run);
+    for (const auto& [category, time] : last.categories.ranked()) {
+      front.categories.push_back({std::string(db::name_of(category)),
+                                  std::string(meaning_of(category)),
+                                  last.run.workload.coverage(time)});
+    }
+    links.add_to_source_loops(front.hottest.emplace_back(hottest_loops_table(analysis, kLoops)));
+    links.add_to_functions(
+        front.hottest.emplace_back(hottest_functions_table(analysis, kFunctions)));
+    std::erase_if(front.hottest, [](const Table& table) { return table.rows.empty(); });
+    for (const Topic* topic : topics()) {
+      if (topic->add_to_overview != nullptr) topic->add_to_overview(analysis, overview);
+    }
+  }
+  front.lead = std::move(overview.lead);
+  return front;
+}
+
+}  // namespace nestprof::page

@@ -1,0 +1,178 @@
+#include "report/page/data.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <ostream>
+#include <unordered_map>
+
+#include "report/cell.h"
+#include "report/page/plain_table.h"
+#include "report/printable.h"
+
+namespace nestprof::report {
+namespace {
+
+using nlohmann::json;
+
+// For drawing and sorting. What is read as a cell's text is rounded from the exact value.
+json brief(double number) {
+  if (!std::isfinite(number)) return nullptr;
+  return number == 0 ? json(0) : json(std::stod(fmt::format("{:.4g}", number)));
+}
+
+json number_of(const Value* value) {
+  if (const auto* count = std::get_if<std::int64_t>(value)) return *count;
+  const auto* number = std::get_if<double>(value);
+  return number ? brief(*number) : nullptr;
+}
+
+template <typename T>
+json or_null(const std::optional<T>& value) {
+  return value ? json(*value) : json(nullptr);
+}
+
+template <typename Items, typename Get>
+json array_of(const Items& items, const Get& get) {
+  json array = json::array();
+  for (const auto& item : items) array.push_back(std::invoke(get, item));
+  return array;
+}
+
+json numbers_of(const std::vector<double>& numbers) { return array_of(numbers, brief); }
+
+json axis_of(const page::Axis& axis) {
+  return {{"labels", array_of(axis.labels, printable_line)},
+          {"isGrouped", axis.is_grouped},
+          {"note", axis.note}};
+}
+
+json bands_of(const std::vector<page::Band>& bands, const page::Axis& axis) {
+  const auto each = [&](double page::Band::*member) {
+    return array_of(bands, [&](const page::Band& band) { return brief(band.*member); });
+  };
+  json result{{"mean", each(&page::Band::mean)}};
+  if (axis.is_grouped) {
+    result["least"] = each(&page::Band::least);
+    result["most"] = each(&page::Band::most);
+  }
+  return result;
+}
+
+json plots_of(const page::RunPlots& plots) {
+  const auto spread_of = [&](const page::Spread& spread) {
+    return json{{"name", printable_line(spread.name)},
+                {"loop", or_null(spread.loop)},
+                {"threads", bands_of(spread.threads, plots.threads)},
+                {"ranks", bands_of(spread.ranks, plots.ranks)}};
+  };
+  const auto series_of = [](const page::Series& series) {
+    return json{{"name", printable_line(series.name)},
+                {"loop", or_null(series.loop)},
+                {"busyCpus", numbers_of(series.busy_cpus)}};
+  };
+  return {{"run", plots.run},
+          {"threads", axis_of(plots.threads)},
+          {"ranks", axis_of(plots.ranks)},
+          {"heatMap", array_of(plots.heat_map, spread_of)},
+          {"spreads", array_of(plots.spreads, spread_of)},
+          {"activity",
+           {{"starts", numbers_of(plots.activity.starts)},
+            {"ends", numbers_of(plots.activity.ends)},
+            {"series", array_of(plots.activity.series, series_of)}}}};
+}
+
+// Tables go column by column, and each distinct text is held once.
+class TableEncoder {
+ public:
+  json grid(const Grid& grid) {
+    const Sheet& sheet = grid.sheet;
+    json columns = json::array();
+    for (std::size_t index = 0; index < sheet.headings.size(); ++index) {
+      const Heading& heading = sheet.headings[index];
+      json column{{"key", heading.key},
+                  {"title", heading.title},
+                  {"definition", heading.definition},
+                  {"run", or_null(heading.run)},
+                  {"isAmount", heading.unit != Unit::kNone}};
+      column["texts"] =
+          array_of(sheet.lines, [&](const Line& line) { return intern(line.cells[index]); });
+      if (heading.numeric) {
+        column["values"] =
+            array_of(sheet.lines, [&](const Line& line) { return number_of(line.values[index]); });
+      }
+      columns.push_back(std::move(column));
+    }
+    const auto link = [&](const Line& line) { return or_null(link_of(*grid.table, line)); };
+    return {{"name", grid.table->name},
+            {"title", sheet.title},
+            {"isTree", sheet.layout == Layout::kTree},
+            {"columns", std::move(columns)},
+            {"depths", array_of(sheet.lines, &Line::depth)},
+            {"hasChildren", array_of(sheet.lines, [](const Line& line) { return +(line.mark == "►"); })},
+            {"links", array_of(sheet.lines, link)}};
+  }
+
+  // Its first column is `id`. Text keeps its tabs.
+  json by_loop(const Table& table) {
+    json columns = json::array();
+    for (std::size_t index = 1; index < table.columns.size(); ++index) {
+      const Column& source = table.columns[index];
+      json column{{"key", source.key}, {"title", source.title}, {"definition", source.definition}};
+      column["texts"] = array_of(table.rows, [&](const Row& row) {
+        const auto* text = std::get_if<std::string>(&row.cells[index]);
+        return intern(text ? printable(*text) : cell_text(row.cells[index], source.unit));
+      });
+      if (source.unit == Unit::kSeconds) {
+        column["values"] =
+            array_of(table.rows, [&](const Row& row) { return number_of(&row.cells[index]); });
+      }
+      columns.push_back(std::move(column));
+    }
+    return {{"ids", array_of(table.rows, [](const Row& row) { return number_of(&row.cells[0]); })},
+            {"runs", array_of(table.rows, &Row::run)},
+            {"columns", std::move(columns)}};
+  }
+
+  const std::vector<std::string>& texts() const { return texts_; }
+
+ private:
+  std::size_t intern(const std::string& text) {
+    const auto [entry, is_new] = indices_.try_emplace(text, texts_.size());
+    if (is_new) texts_.push_back(text);
+    return entry->second;
+  }
+
+  std::vector<std::string> texts_{""};
+  std::unordered_map<std::string, std::size_t> indices_{{"", 0}};
+};
+
+}  // namespace
+
+void write_data(std::ostream& out, const page::Page& page, const std::vector<Grid>& grids) {
+  TableEncoder encoder;
+  const page::Details& details = page.details;
+  json data{{"profile", printable_line(page.profile)},
+            {"opened", or_null(page.opened)},
+            {"withCode", details.with_code},
+            {"omitted", details.omitted}};
+  data["runs"] = array_of(page.runs, plots_of);
+  data["grids"] = array_of(grids, [&](const Grid& grid) { return encoder.grid(grid); });
+  data["places"] = encoder.by_loop(details.places);
+  data["quality"] = encoder.by_loop(details.quality);
+  data["source"] = encoder.by_loop(details.source);
+  data["assembly"] = encoder.by_loop(details.assembly);
+  data["texts"] = encoder.texts();
+
+  const std::string text = data.dump();
+  std::string_view rest = text;
+  for (std::size_t at = 0; (at = rest.find('<')) != std::string_view::npos;) {
+    out << rest.substr(0, at) << "\\u003c";
+    rest.remove_prefix(at + 1);
+  }
+  out << rest;
+}
+
+}  // namespace nestprof::report

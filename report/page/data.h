@@ -1,0 +1,20 @@
+#pragma once
+
+#include <iosfwd>
+#include <vector>
+
+#include "aggregate/page/page.h"
+#include "report/sheet.h"
+
+namespace nestprof::report {
+
+// A table that the script draws.
+struct Grid {
+  const Table* table = nullptr;
+  Sheet sheet;
+};
+
+// As JSON that cannot end the script element around it. js/data.js gives its types.
+void write_data(std::ostream& out, const page::Page& page, const std::vector<Grid>& grids);
+
+}  // namespace nestprof::report

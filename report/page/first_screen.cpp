@@ -1,0 +1,100 @@
+#include "report/page/first_screen.h"
+
+#include <fmt/format.h>
+
+#include <ostream>
+
+#include "report/markup.h"
+#include "report/page/plain_table.h"
+
+namespace nestprof::report {
+namespace {
+
+constexpr int kFirstFindings = 3;
+constexpr double kLeastNamedCoverage = 0.5;
+
+void write_heading(std::ostream& out, const page::Page& page) {
+  const page::Front& front = page.front;
+  out << "<header>\n<h1>" << escape_bytes(front.command.empty() ? page.profile : front.command)
+      << "</h1>\n<dl class=\"facts\">\n";
+  for (const page::Fact& fact : front.facts) {
+    out << "<div><dt>" << escape_bytes(fact.name) << "</dt><dd>" << escape_bytes(fact.value)
+        << "</dd></div>\n";
+  }
+  out << "</dl>\n</header>\n";
+}
+
+void write_categories(std::ostream& out, const std::vector<page::Category>& categories) {
+  if (categories.empty()) return;
+  std::string strip;
+  std::string legend;
+  int colour = 0;
+  for (const page::Category& category : categories) {
+    const std::string label =
+        fmt::format("{} {:.1f}%", escape_bytes(category.name), category.coverage);
+    strip += fmt::format(R"(<i class="colour-{}" style="flex-grow:{:.2f}" title="{}"></i>)", colour,
+                         category.coverage, label);
+    if (category.coverage >= kLeastNamedCoverage) {
+      legend += fmt::format(R"(<li title="{}"><i class="colour-{}"></i>{}</li>)",
+                            escape_bytes(category.meaning), colour, label);
+    }
+    ++colour;
+  }
+  out << R"(<div class="strip" aria-hidden="true">)" << strip << "</div>\n<ul class=\"legend\">"
+      << legend << "</ul>\n";
+}
+
+void write_advice(std::ostream& out, const page::Advice& advice, bool is_hidden = false) {
+  const std::string place =
+      advice.place.empty() && advice.loop ? fmt::format("Loop {}", *advice.loop) : advice.place;
+  out << fmt::format(
+      R"(<li data-run="{}" data-loops="{}"{}><h3><span class="kind">{}</span> {} )"
+      "<span class=\"gain\">{}</span></h3>\n<p>{}</p></li>\n",
+      advice.run, fmt::join(advice.shown_with, " "), is_hidden ? " hidden" : "", escape_bytes(advice.kind),
+      linked(escape_bytes(place), advice.loop), escape_bytes(advice.gain),
+      escape_bytes(advice.message));
+}
+
+void write_first_findings(std::ostream& out, const page::Page& page) {
+  int count = 0;
+  out << "<ol class=\"findings\">\n";
+  for (const page::Advice& advice : page.advice) {
+    if (advice.run != page.runs.back().run) continue;
+    if (++count <= kFirstFindings) write_advice(out, advice);
+  }
+  out << "</ol>\n";
+  if (count == 0) out << "<p class=\"note\">This run has no findings.</p>\n";
+  if (count > kFirstFindings) {
+    out << "<p class=\"note\"><a href=\"#findings\">" << count - kFirstFindings
+        << " more</a></p>\n";
+  }
+}
+
+}  // namespace
+
+void write_first_screen(std::ostream& out, const page::Page& page) {
+  const page::Front& front = page.front;
+  out << "<section id=\"overview\">\n";
+  write_heading(out, page);
+  out << "<div class=\"halves\">\n<div>\n<h2>Where the time went</h2>\n<p class=\"lead\">"
+      << escape_bytes(fmt::format("{}", fmt::join(front.lead, " "))) << "</p>\n";
+  write_categories(out, front.categories);
+  for (const Table& table : front.hottest) write_brief_table(out, table);
+  out << "</div>\n<div>\n<h2>Most worth doing</h2>\n";
+  write_first_findings(out, page);
+  write_paragraphs(out, front.notices, "notice");
+  out << "</div>\n</div>\n</section>\n";
+}
+
+void write_findings(std::ostream& out, const page::Page& page) {
+  if (page.advice.empty()) return;
+  out << "<section id=\"findings\">\n<h2>Findings</h2>\n<ol class=\"findings\">\n";
+  for (const page::Advice& advice : page.advice) {
+    write_advice(out, advice, advice.run != page.runs.back().run);
+  }
+  out << "</ol>\n";
+  if (!page.advice_note.empty()) write_paragraphs(out, {page.advice_note}, "note");
+  out << "</section>\n";
+}
+
+}  // namespace nestprof::report

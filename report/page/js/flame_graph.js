@@ -1,0 +1,144 @@
+// The call tree from the top down, each path as wide as its CPU time.
+
+import { addCursor } from "./cursor.js";
+import { columnOf, gridNamed, textAt, valueAt } from "./data.js";
+import { button, findAll, legend, loopLink, make, note } from "./dom.js";
+/** @import { GridData, RunPlots } from "./data.js" */
+
+const NARROWEST_FRAME = 0.001; // of the width
+const MODULE_COLOURS = 7;
+
+/**
+ * @typedef {object} Frame
+ * @property {number} row in the calls table; -1 for the whole run
+ * @property {Frame | null} parent
+ * @property {number} depth
+ * @property {number} start in percent of the run, like `width`
+ * @property {number} width
+ * @property {number} filled how much of the width its children take
+ */
+
+/**
+ * @param {GridData} calls
+ * @param {number} run
+ */
+function framesOf(calls, run) {
+  const coverage = columnOf(calls, "inclusive_coverage", run);
+  /** @type {Frame[]} */
+  const path = [{ row: -1, parent: null, depth: 0, start: 0, width: 100, filled: 0 }];
+  const frames = [path[0]];
+  calls.depths.forEach((depth, row) => {
+    const parent = path[depth];
+    const width = valueAt(coverage, row) ?? 0;
+    const start = parent.start + parent.filled;
+    frames.push((path[depth + 1] = { row, parent, depth: depth + 1, start, width, filled: 0 }));
+    parent.filled += width;
+  });
+  return frames;
+}
+
+/**
+ * @param {Frame} frame
+ * @param {Frame} ancestor
+ */
+function liesIn(frame, ancestor) {
+  /** @type {Frame | null} */
+  let above = frame;
+  while (above && above.depth > ancestor.depth) above = above.parent;
+  return above === ancestor;
+}
+
+class FlameGraph {
+  /**
+   * @param {GridData} calls
+   * @param {number} run
+   */
+  constructor(calls, run) {
+    this.calls = calls;
+    this.run = run;
+    this.frames = framesOf(calls, run);
+    /** @type {Map<string, number>} */
+    const own = new Map();
+    for (const frame of this.frames) {
+      const module = this.#text(frame, "module");
+      if (module) own.set(module, (own.get(module) ?? 0) + frame.width - frame.filled);
+    }
+    const ranked = [...own].filter(([, width]) => width > 0.01).sort((a, b) => b[1] - a[1]);
+    this.modules = ranked.slice(0, MODULE_COLOURS).map(([module]) => module);
+    this.tools = make("div", { class: "tools" });
+    this.place = make("div");
+    this.#zoomTo(this.frames[0]);
+  }
+
+  /**
+   * @param {Frame} frame
+   * @param {string} key
+   */
+  #text(frame, key) {
+    return textAt(columnOf(this.calls, key, this.run), frame.row);
+  }
+
+  /** @param {Frame} zoomed */
+  #zoomTo(zoomed) {
+    /** @type {HTMLElement[][]} */
+    const levels = [];
+    for (const frame of this.frames) {
+      const isAbove = liesIn(zoomed, frame);
+      const width = isAbove ? 1 : frame.width / zoomed.width;
+      if (!isAbove && (width < NARROWEST_FRAME || !liesIn(frame, zoomed))) continue;
+      const mark = this.#makeMark(frame);
+      mark.style.left = `${isAbove ? 0 : (100 * (frame.start - zoomed.start)) / zoomed.width}%`;
+      mark.style.width = `${100 * width}%`;
+      mark.classList.toggle("zoomed", frame === zoomed);
+      (levels[frame.depth] ??= []).push(mark);
+    }
+    const rows = levels.filter(Boolean);
+    const plot = make("div", { class: "flame" }, ...rows.map((row) => make("div", {}, ...row)));
+    addCursor(plot, rows);
+    this.place.replaceChildren(plot);
+    this.#showTools(zoomed);
+  }
+
+  /** @param {Frame} zoomed */
+  #showTools(zoomed) {
+    this.tools.replaceChildren(legend(this.modules.map((name, at) => [name, `colour-${at}`])));
+    if (!zoomed.parent) return;
+    this.tools.append(button("Show all", () => this.#enter(this.frames[0])));
+    const loop = this.calls.links[zoomed.row];
+    if (loop !== null) this.tools.append(loopLink(`Open ${this.#text(zoomed, "name")}`, loop));
+  }
+
+  /** @param {Frame} frame */
+  #enter(frame) {
+    this.#zoomTo(frame);
+    findAll(".zoomed", this.place)[0].focus({ preventScroll: true });
+  }
+
+  /** @param {Frame} frame */
+  #makeMark(frame) {
+    const text = (/** @type {string} */ key) => this.#text(frame, key);
+    const name = frame.parent ? text("name") : "all CPU time";
+    const where = [text("kind"), text("place"), text("module")].filter(Boolean).join(", ");
+    const times = `${text("inclusive_coverage")}% of the CPU time, ${text("inclusive_time")} s`;
+    const colour = `colour-${this.modules.indexOf(text("module"))}`;
+    const tip = frame.parent ? `${name}\n${where}\n${times}` : name;
+    const shape = text("kind") === "loop" ? "loop" : "call";
+    const mark = make("span", { class: `${colour} ${shape}`, "data-tip": tip }, name);
+    mark.onclick = () => this.#enter(frame);
+    return mark;
+  }
+}
+
+/**
+ * @param {HTMLElement} figure
+ * @param {RunPlots} plots
+ */
+export function drawFlameGraph(figure, plots) {
+  const calls = gridNamed("calls");
+  if (!calls) return;
+  const graph = new FlameGraph(calls, plots.run);
+  const caption =
+    "Callees lie below their callers, as wide as their CPU time; loops are paler. A click zooms " +
+    "in, and shows paths too narrow to draw here.";
+  figure.append(graph.tools, graph.place, note(caption));
+}

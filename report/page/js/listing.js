@@ -1,0 +1,133 @@
+// A loop's source and assembly, with the time on each line.
+
+import { columnOf, data, largest, rowsOfLoop, textAt, valueAt } from "./data.js";
+import { findAll, make, note, numberCell, targetOf } from "./dom.js";
+/** @import { ByLoop, Column } from "./data.js" */
+
+/** @param {string} path */
+function fileName(path) {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
+/**
+ * Takes off the indentation that all lines share.
+ * @param {string[]} lines
+ */
+function dedented(lines) {
+  const spaced = lines.map((line) =>
+    line.replace(/^\s+/, (gap) => gap.replace(/ {0,7}\t/g, " ".repeat(8))),
+  );
+  const indents = spaced.map((line) => line.search(/\S/)).filter((indent) => indent >= 0);
+  const margin = indents.reduce((least, indent) => Math.min(least, indent), Infinity);
+  return spaced.map((line) => line.slice(margin));
+}
+
+/**
+ * @param {Column | undefined} column
+ * @param {number[]} rows
+ */
+function hasTime(column, rows) {
+  return rows.some((row) => valueAt(column, row));
+}
+
+/**
+ * @param {ByLoop} table
+ * @param {number[]} rows
+ * @param {string} homeFile lines of other files carry their file's name
+ * @param {[string, string[]][]} texts the columns after the times and the line
+ */
+function listingTable(table, rows, homeFile, texts) {
+  const libraries = columnOf(table, "library_time");
+  /** @type {[string, Column | undefined][]} */
+  const times = [["Time (s)", columnOf(table, "time")]];
+  if (hasTime(libraries, rows)) times.push(["Libraries (s)", libraries]);
+  const top = largest(times.flatMap(([, time]) => rows.map((row) => valueAt(time, row) ?? 0)));
+  const lines = rows.map((row, index) => {
+    const file = textAt(columnOf(table, "file"), row);
+    const line = textAt(columnOf(table, "line"), row);
+    const place = !line ? "none" : file === homeFile ? line : `${fileName(file)}:${line}`;
+    const timeCells = times.map(([, column]) => {
+      const time = valueAt(column, row);
+      return numberCell(time === 0 ? "" : textAt(column, row) || "?", (time ?? 0) / top);
+    });
+    return make(
+      "tr",
+      { "data-place": place },
+      ...timeCells,
+      make("td", { class: "number faint" }, place),
+      ...texts.map(([, cells]) => make("td", { class: "code" }, cells[index])),
+    );
+  });
+  const head = make(
+    "tr",
+    {},
+    ...times.map(([title, column]) =>
+      make("th", { class: "number", "data-tip": column?.definition ?? null }, title),
+    ),
+    make("th", { class: "number" }, "Line"),
+    ...texts.map(([title]) => make("th", {}, title)),
+  );
+  const listing = make("table", {}, make("thead", {}, head), make("tbody", {}, ...lines));
+  const isUnknown = rows.some((row) => valueAt(times[0][1], row) === null);
+  return [
+    make("div", { class: "scroll listing", tabindex: 0 }, listing),
+    ...(isUnknown ? [note("?: lines are timed by node, and the selection splits a node.")] : []),
+  ];
+}
+
+/**
+ * @param {ByLoop} table
+ * @param {string} key
+ * @param {number[]} rows
+ */
+function textsOf(table, key, rows) {
+  return rows.map((row) => textAt(columnOf(table, key), row));
+}
+
+/**
+ * @param {number} loop
+ * @param {number} run
+ * @param {string} file
+ */
+export function sourceListing(loop, run, file) {
+  const rows = rowsOfLoop(data.source, loop, run);
+  if (rows.length === 0) {
+    return [note(file ? "No line of it has time." : "Its lines are unknown: build with -g.")];
+  }
+  const lines = dedented(textsOf(data.source, "text", rows));
+  if (lines.some(Boolean)) return listingTable(data.source, rows, file, [["Source", lines]]);
+  const why = data.withCode
+    ? "The profile holds no text of these lines: the file was missing or changed at the merge."
+    : "This page was written with --no-source, so it holds no source text and no assembly.";
+  return [...listingTable(data.source, rows, file, []), note(why)];
+}
+
+/**
+ * Empty if there is none.
+ * @param {number} loop
+ * @param {number} run
+ * @param {string} file
+ */
+export function assemblyListing(loop, run, file) {
+  const rows = rowsOfLoop(data.assembly, loop, run);
+  const instructions = textsOf(data.assembly, "instruction", rows);
+  if (!instructions.some(Boolean)) return [];
+  const listing = listingTable(data.assembly, rows, file, [
+    ["Address", textsOf(data.assembly, "address", rows)],
+    ["Instruction", instructions],
+  ]);
+  return [...listing, note("A slow instruction's time often shows on the one after it.")];
+}
+
+/**
+ * Pointing at a line of source marks its instructions, and the other way round.
+ * @param {HTMLElement} element
+ */
+export function tieListings(element) {
+  element.addEventListener("mouseover", (event) => {
+    const place = targetOf(event, "[data-place]")?.dataset.place;
+    for (const line of findAll("[data-place]", element)) {
+      line.classList.toggle("tied", line.dataset.place === place);
+    }
+  });
+}

@@ -1,0 +1,140 @@
+#include "report/page/plain_table.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ostream>
+#include <set>
+
+#include "report/markup.h"
+#include "report/plots.h"
+
+namespace nestprof::report {
+namespace {
+
+constexpr std::size_t kLongText = 70;
+
+std::string tooltip(std::string_view definition) {
+  return definition.empty() ? "" : " title=\"" + escape_markup(definition) + '"';
+}
+
+std::string_view alignment(const Heading& heading) {
+  return heading.numeric ? " class=\"number\"" : "";
+}
+
+void write_line(std::ostream& out, const Sheet& sheet, const Line& line) {
+  const bool is_root = sheet.layout == Layout::kTree && line.depth == 0;
+  const bool has_failed = line.row != nullptr && line.row->result == Result::kFailed;
+  out << (has_failed ? "<tr class=\"failed\">" : is_root ? "<tr class=\"root\">" : "<tr>");
+  for (std::size_t i = 0; i < line.cells.size(); ++i) {
+    const Unit unit = sheet.headings[i].unit;
+    if (unit == Unit::kInterval || unit == Unit::kTrend) {
+      out << "<td class=\"plot\">" << svg_of(*line.row) << "</td>";
+      continue;
+    }
+    // Long text in the last column pushes nothing out of view, and would make its row tall.
+    const bool wraps = line.cells[i].size() > kLongText && i + 1 < line.cells.size();
+    if (wraps && i > 0 && sheet.layout == Layout::kTree) {
+      // Wrapped compile options would push a function's loops off the screen.
+      out << "<td class=\"clipped\"" << tooltip(line.cells[i]);
+    } else {
+      out << "<td" << (wraps ? " class=\"wraps\"" : alignment(sheet.headings[i]));
+    }
+    if (i == 0 && line.depth > 0) out << " style=\"--depth:" << line.depth << '"';
+    if (i == 0) out << tooltip(line.definition);
+    out << '>' << (i == 0 ? line.mark : "") << escape_markup(line.cells[i]) << "</td>";
+  }
+  out << "</tr>\n";
+}
+
+void write_headings(std::ostream& out, const Sheet& sheet, std::string Heading::*title) {
+  out << "<thead><tr>";
+  for (const Heading& heading : sheet.headings) {
+    out << "<th scope=\"col\"" << alignment(heading) << tooltip(heading.definition) << '>'
+        << escape_markup(heading.*title) << "</th>";
+  }
+  out << "</tr></thead>\n";
+}
+
+double number_in(const Value* value) {
+  const double* number = std::get_if<double>(value);
+  return number ? *number : 0;
+}
+
+// Bars are for the shares of CPU time, and the longest fills its cell.
+std::string bar(const Sheet& sheet, const Line& line, std::size_t column) {
+  const std::string& key = sheet.headings[column].key;
+  if (key != "coverage" && key != "total_coverage") return "";
+  double most = 0;
+  for (const Line& other : sheet.lines) most = std::max(most, number_in(other.values[column]));
+  if (most == 0) return "";
+  return fmt::format(R"( style="--bar:{:.3f}")", number_in(line.values[column]) / most);
+}
+
+}  // namespace
+
+void write_definitions(std::ostream& out, const Sheet& sheet) {
+  std::string list;
+  std::set<std::string_view> seen;  // a column is repeated for each run
+  const auto add = [&](std::string_view term, std::string_view definition) {
+    if (definition.empty() || !seen.insert(definition).second) return;
+    list += "<dt>" + escape_markup(term) + "</dt><dd>" + escape_markup(definition) + "</dd>\n";
+  };
+  for (const Heading& heading : sheet.headings) add(heading.title, heading.definition);
+  for (const Line& line : sheet.lines) {
+    if (!line.definition.empty()) add(line.cells.front(), line.definition);
+  }
+  if (list.empty()) return;
+  out << "<details><summary>Definitions</summary><dl>\n" << list << "</dl></details>\n";
+}
+
+void write_plain_table(std::ostream& out, const Sheet& sheet) {
+  out << "<div class=\"scroll" << (sheet.layout == Layout::kRecord ? " record" : "")
+      << "\" tabindex=\"0\"><table>\n";
+  write_headings(out, sheet, &Heading::title);
+  out << "<tbody>\n";
+  for (const Line& line : sheet.lines) write_line(out, sheet, line);
+  out << "</tbody></table></div>\n";
+  write_paragraphs(out, sheet.notes, "note");
+  write_definitions(out, sheet);
+}
+
+void write_brief_table(std::ostream& out, const Table& table) {
+  const Sheet sheet = lay_out(table, 0);
+  out << "<div class=\"brief\"><table><caption>" << escape_markup(sheet.title) << "</caption>\n";
+  write_headings(out, sheet, &Heading::short_title);
+  out << "<tbody>\n";
+  for (const Line& line : sheet.lines) {
+    out << "<tr>";
+    for (std::size_t i = 0; i < line.cells.size(); ++i) {
+      const Heading& heading = sheet.headings[i];
+      out << "<td" << alignment(heading) << bar(sheet, line, i)
+          << (heading.numeric ? "" : tooltip(line.cells[i])) << '>'
+          << linked(escape_markup(line.cells[i]), i == 0 ? link_of(table, line) : std::nullopt)
+          << "</td>";
+    }
+    out << "</tr>\n";
+  }
+  out << "</tbody></table></div>\n";
+  write_paragraphs(out, sheet.notes, "note");
+}
+
+void write_paragraphs(std::ostream& out, const std::vector<std::string>& texts,
+                      std::string_view style_class) {
+  for (const std::string& text : texts) {
+    out << "<p class=\"" << style_class << "\">" << escape_bytes(text) << "</p>\n";
+  }
+}
+
+std::optional<page::LoopId> link_of(const Table& table, const Line& line) {
+  const auto column = std::ranges::find(table.columns, page::kLinkKey, &Column::key);
+  if (column == table.columns.end() || line.row == nullptr) return std::nullopt;
+  const auto* id = std::get_if<page::LoopId>(&line.row->cells.at(column - table.columns.begin()));
+  return id ? std::optional(*id) : std::nullopt;
+}
+
+std::string linked(const std::string& markup, std::optional<page::LoopId> loop) {
+  return loop ? fmt::format(R"(<a href="#loop={}">{}</a>)", *loop, markup) : markup;
+}
+
+}  // namespace nestprof::report
