@@ -43,12 +43,13 @@ Examples:
   nestprof run -o job.db --repeat 3 -- ./solver)";
 
 constexpr const char* kReportExamples =
-    R"(Without --table, text is an overview, md and html are the full report, and csv
-and json are the table 'loops'.
+    R"(Without --table, text is an overview, md is the full report, html is one
+interactive page, and csv and json are the table 'loops'.
 
 Examples:
   nestprof report job.db
   nestprof report job.db -o report.html
+  nestprof report job.db --loop 12
   nestprof report job.db --table hotspots --rank 0,2-5
   nestprof report job.db --table threads --format json)";
 

@@ -41,4 +41,9 @@ void Output::write(const Document& document) const {
   }
 }
 
+void Output::write(const page::Page& page) const {
+  destination_.write(
+      [&](std::ostream& out) { report::render(out, page, {.min_coverage = min_coverage_}); });
+}
+
 }  // namespace nestprof::cli

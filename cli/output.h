@@ -29,6 +29,7 @@ class Output {
 
   // Fails as Destination::write does.
   void write(const Document& document) const;
+  void write(const page::Page& page) const;
 
  private:
   Destination destination_;

@@ -1,15 +1,20 @@
 #include "cli/report.h"
 
 #include "aggregate/merge/merge.h"
+#include "aggregate/page/prepare.h"
 #include "cli/progress.h"
 
 namespace nestprof::cli {
 namespace {
 
-Document document_for(const ReportOptions& options, const Output& output) {
+db::Profile open(const ReportOptions& options) {
   Progress progress;
-  const db::Profile profile = aggregate::open_profile(
+  return aggregate::open_profile(
       options.profile, {.source_map = options.source_map, .progress = progress.callback()});
+}
+
+Document document_for(const db::Profile& profile, const ReportOptions& options,
+                      const Output& output) {
   const aggregate::Selection& selection = options.selection;
   if (!options.table.empty()) return aggregate::table_document(profile, options.table, selection);
   if (output.is_for_programs()) return aggregate::table_document(profile, "loops", selection);
@@ -22,7 +27,12 @@ Document document_for(const ReportOptions& options, const Output& output) {
 
 int report_command(const ReportOptions& options) {
   const Output output(options.output, {options.profile});
-  output.write(document_for(options, output));
+  const db::Profile profile = open(options);
+  if (options.table.empty() && output.format() == report::Format::kHtml) {
+    output.write(page::prepare(profile, options.selection));
+  } else {
+    output.write(document_for(profile, options, output));
+  }
   return 0;
 }
 

@@ -14,34 +14,6 @@ namespace {
 using enum Unit;
 using enum Shown;
 
-std::vector<Finding> findings_of(const Analysis& analysis, const Measured& measured) {
-  std::vector<Finding> all;
-  for (const Topic* topic : topics()) {
-    if (topic->findings == nullptr) continue;
-    std::ranges::move(topic->findings(analysis, measured), std::back_inserter(all));
-  }
-  std::ranges::stable_sort(all, std::greater(), &Finding::gain);
-  return all;
-}
-
-// The versions of a source loop share their findings, and a scope has those of the loops in it.
-bool is_about(const Finding& finding, const CodeIndex& code, db::ScopeId id) {
-  const Scope& scope = code.scopes.at(id);
-  if (!finding.loop) {
-    return finding.line && finding.file == scope.file && scope.line_first <= finding.line &&
-           finding.line <= scope.line_last;
-  }
-  return finding.loop == id ||
-         (scope.source_loop && scope.source_loop == code.scopes.at(*finding.loop).source_loop) ||
-         std::ranges::any_of(scope.children,
-                             [&](db::ScopeId child) { return is_about(finding, code, child); });
-}
-
-std::string place_of(const Finding& finding) {
-  const std::string name = std::filesystem::path(finding.file).filename();
-  return finding.line && !name.empty() ? fmt::format("{}:{}", name, *finding.line) : name;
-}
-
 std::vector<Field<Finding>> fields() {
   return {
       {{"kind", "Kind", "", kNone, kAlways, "A fixed name for this sort of finding."},
@@ -66,6 +38,33 @@ std::vector<Field<Finding>> fields() {
 }
 
 }  // namespace
+
+std::vector<Finding> findings_of(const Analysis& analysis, const Measured& measured) {
+  std::vector<Finding> all;
+  for (const Topic* topic : topics()) {
+    if (topic->findings == nullptr) continue;
+    std::ranges::move(topic->findings(analysis, measured), std::back_inserter(all));
+  }
+  std::ranges::stable_sort(all, std::greater(), &Finding::gain);
+  return all;
+}
+
+bool is_about(const Finding& finding, const CodeIndex& code, db::ScopeId id) {
+  const Scope& scope = code.scopes.at(id);
+  if (!finding.loop) {
+    return finding.line && finding.file == scope.file && scope.line_first <= finding.line &&
+           finding.line <= scope.line_last;
+  }
+  return finding.loop == id ||
+         (scope.source_loop && scope.source_loop == code.scopes.at(*finding.loop).source_loop) ||
+         std::ranges::any_of(scope.children,
+                             [&](db::ScopeId child) { return is_about(finding, code, child); });
+}
+
+std::string place_of(const Finding& finding) {
+  const std::string name = std::filesystem::path(finding.file).filename();
+  return finding.line && !name.empty() ? fmt::format("{}:{}", name, *finding.line) : name;
+}
 
 Table findings_table(const Analysis& analysis) {
   TableBuilder<Finding> table({"findings", "Findings"}, fields());

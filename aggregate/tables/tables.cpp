@@ -56,6 +56,20 @@ Maker maker_of(std::string_view name) {
   throw Error("there is no table called '{}'. The tables are: {}.", name, names);
 }
 
+void add_unless_empty(Document& document, Table table) {
+  if (!table.rows.empty()) document.tables.push_back(std::move(table));
+}
+
+Document with_lead(const Analysis& analysis) {
+  std::string title = analysis.profile.path().filename();
+  if (!analysis.runs.empty() && !analysis.runs.back().run.command.empty()) {
+    title = "Profile of " + analysis.runs.back().run.command;
+  }
+  return {.title = title, .lead = lead(analysis), .notices = notice_lines(analysis)};
+}
+
+}  // namespace
+
 void narrow_to_loop(Analysis& analysis, const Selection& selection) {
   analysis.with_code = selection.with_code;
   if (!selection.loop) return;
@@ -70,20 +84,6 @@ void narrow_to_loop(Analysis& analysis, const Selection& selection) {
   }
   analysis.root = found->first;
 }
-
-void add_unless_empty(Document& document, Table table) {
-  if (!table.rows.empty()) document.tables.push_back(std::move(table));
-}
-
-Document with_lead(const Analysis& analysis) {
-  std::string title = analysis.profile.path().filename();
-  if (!analysis.runs.empty() && !analysis.runs.back().run.command.empty()) {
-    title = "Profile of " + analysis.runs.back().run.command;
-  }
-  return {.title = title, .lead = lead(analysis), .notices = notice_lines(analysis)};
-}
-
-}  // namespace
 
 std::vector<std::string> table_names() {
   std::vector<std::string> names;

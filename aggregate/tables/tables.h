@@ -25,6 +25,11 @@ struct Selection {
   bool with_code = true;  // false leaves out the text of source lines and instructions
 };
 
+struct Analysis;
+
+// Applies `loop` and `with_code`.
+void narrow_to_loop(Analysis& analysis, const Selection& selection);
+
 std::vector<std::string> table_names();
 
 // One table, and the notices.

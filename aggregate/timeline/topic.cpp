@@ -43,7 +43,8 @@ std::vector<std::string> notices(const Analysis& analysis, const Measured& measu
 }  // namespace
 
 const Topic& timeline_topic() {
-  static const Topic topic{.tables = {{"activity", activity_table}}, .notices = notices};
+  static const Topic topic{
+      .tables = {{"activity", activity_table}}, .notices = notices, .in_full_report = false};
   return topic;
 }
 
