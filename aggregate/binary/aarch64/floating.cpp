@@ -121,7 +121,8 @@ Arithmetic sve_arithmetic(Word word) {
   const bool counts = word.is(0xff20f000, 0x65000000) ||  // fadd, fsub, fmul
                       word.is(0xff2ce000, 0x65008000) || word.is(0xff3ce000, 0x65188000) ||
                       word.is(0xff3fe000, 0x65088000) ||  // fabd
-                      word.is(0xff27e000, 0x65002000) ||  // faddv, fadda
+                      word.is(0xff3fe000, 0x65002000) ||  // faddv
+                      word.is(0xff3fe000, 0x65182000) ||  // fadda
                       word.is(0xff20fc00, 0x64202000) || word.is(0xff2ee000, 0x64008000);
   return counts ? kOtherFlop : Arithmetic{};
 }

@@ -89,12 +89,25 @@ bool is_integer_arithmetic(Word word) {
   return logic || word.is(0x1f000000, 0x13000000);  // or a shift
 }
 
+// Such an instruction has a whole register on one side, whichever half it takes on the other.
+bool widens_or_narrows(Word word) {
+  if (word.bit(24)) {
+    if (word.bit(10)) return word.bits(15, 14) == 2;  // a shift
+    const auto opcode = word.bits(15, 12);            // by element
+    return opcode % 4 >= 2 && opcode < 12 && !(word.bit(29) && opcode % 2 == 1);
+  }
+  if (!word.bit(21) || word.bit(10)) return false;
+  const auto opcode = word.bits(16, 12);
+  return !word.bit(11) || (word.bits(20, 17) == 0 && opcode >= 0x12 && opcode <= 0x17);
+}
+
 Kind kind_of(Word word) {
   if (word.is(0x1e000000, 0x04000000)) return {sve_work(word), true};
   if (word.is(0x5e000000, 0x1e000000)) return {scalar_floating_work(word)};
   if (word.is(0xde000000, 0x5e000000)) return {neon_work(word)};
   if (word.is(0x9e000000, 0x0e000000)) {
-    return {neon_work(word), true, static_cast<std::uint16_t>(word.bit(30) ? 128 : 64)};
+    const bool whole = word.bit(30) || widens_or_narrows(word);
+    return {neon_work(word), true, static_cast<std::uint16_t>(whole ? 128 : 64)};
   }
   if (word.is_load_or_store()) return transfer_kind(word);
   return {is_integer_arithmetic(word) ? Work::integer : Work::none};

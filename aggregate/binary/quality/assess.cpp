@@ -24,6 +24,11 @@ void count_call(Quality& quality, std::string callee) {
   quality.callees.push_back(std::move(callee));
 }
 
+// The names of the vector function ABI, which glibc's libmvec uses, and of Intel's SVML.
+bool takes_vectors(std::string_view callee) {
+  return callee.starts_with("_ZGV") || callee.starts_with("__svml_");
+}
+
 Quality count(const Code& code, const StackFrame& frame, const Body& body) {
   Quality quality{.flops = 0, .bytes_loaded = 0, .bytes_stored = 0};
   quality.checks_errno = body.checks_errno;
@@ -73,9 +78,8 @@ class Judge {
     };
     if (vectorised) return note(Cause::kReduction, !in_order_nodes().empty());
     note(Cause::kCall, quality.calls > 0);
-    for (const Cause cause : {Cause::kReduction, Cause::kRecurrence}) {
-      note(cause, std::ranges::count(chains_, cause, &Chain::cause) > 0);
-    }
+    note(Cause::kReduction, has_chain(Cause::kReduction));
+    note(Cause::kRecurrence, has_chain(Cause::kRecurrence));
     note(Cause::kEarlyExit, exits_on_data());
     note(Cause::kStride, skips_elements());
     note(Cause::kIndirect, any_reference([&](const Reference& r) { return is_indirect(r); }));
@@ -90,6 +94,16 @@ class Judge {
   template <typename Predicate>
   bool any_reference(Predicate predicate) const {
     return std::ranges::any_of(iteration_.references(), predicate);
+  }
+
+  bool has_chain(Cause cause) const {
+    return std::ranges::count(chains_, cause, &Chain::cause) > 0;
+  }
+
+  // Logic and shuffles are not packed work, but they can load a whole vector.
+  bool is_packed(const Reference& reference) const {
+    constexpr int kVectorBytes = 16;
+    return instruction(reference.node).packed || reference.bytes >= kVectorBytes;
   }
 
   // Those of the reductions that take one element at a time.
@@ -128,7 +142,23 @@ class Judge {
     });
   }
 
+  // Nor does a vectorised loop finish each element by itself, unless it stores under a condition.
+  bool stores_by_element(const Reference& reference) const {
+    const Iteration::Value& value = values_[reference.value];
+    return reference.stores && !is_packed(reference) && is_scalar_result(value) &&
+           instruction(value.node).work == Work::floating &&
+           iteration_.step(reference.address).kind == StepKind::kConstant;
+  }
+
+  bool is_scalar_for_certain(const Quality& quality) const {
+    return any_reference([&](const Reference& reference) {
+      return walks_by_element(reference) || (!quality.branches && stores_by_element(reference));
+    });
+  }
+
   bool is_vectorised(const Quality& quality) const {
+    if (is_scalar_for_certain(quality)) return false;
+    if (std::ranges::any_of(quality.callees, takes_vectors)) return true;
     std::map<Work, int> packed;
     std::map<Work, int> scalar;
     const std::set<Node> in_order = in_order_nodes();
@@ -140,11 +170,9 @@ class Judge {
     }
     for (const Reference& reference : iteration_.references()) {
       if (iteration_.step(reference.address).is_zero()) continue;
-      ++(instruction(reference.node).packed ? packed : scalar)[Work::transfer];
+      ++(is_packed(reference) ? packed : scalar)[Work::transfer];
     }
-    if (packed.empty() || any_reference([&](const Reference& r) { return walks_by_element(r); })) {
-      return false;
-    }
+    if (packed.empty()) return false;
     for (const Work work : {Work::floating, Work::integer}) {
       if (packed[work] + scalar[work] > 0 && (work == Work::floating || packed[work] > 0)) {
         return packed[work] >= scalar[work];
@@ -152,10 +180,10 @@ class Judge {
     }
     // Scalar code copies structures through vector registers too.
     return packed[Work::transfer] > scalar[Work::transfer] && quality.calls == 0 &&
-           !quality.branches && !exits_on_data();
+           !quality.branches && !exits_on_data() && !has_chain(Cause::kRecurrence);
   }
 
-  // An optimiser keeps a loop's counter in memory only when it has run out of registers.
+  // An optimiser keeps a loop's counter in memory only when it has other values in the registers.
   bool is_unoptimised() const {
     constexpr std::size_t kFewRegisters = 8;
     if (frame_.convention().leaves_have_frames && !frame_.has_pointer()) return false;
@@ -175,18 +203,27 @@ class Judge {
     int in_memory = 0;
     int in_registers = 0;
     for (Iteration::Id id = 0; id < values_.size(); ++id) {
-      if (values_[id].next && used[id]) ++(values_[id].in_memory ? in_memory : in_registers);
+      const Iteration::Value& value = values_[id];
+      if (value.source != Source::kEntry || !used[id]) continue;
+      in_memory += value.in_memory && value.next ? 1 : 0;
+      in_registers += !value.in_memory && !iteration_.is_stack_base(id) ? 1 : 0;
     }
     return stores_slot && in_memory > 0 && in_registers == 0 && written.size() <= kFewRegisters;
   }
 
   bool exits_on_data() const {
-    return std::ranges::any_of(values_, [&](const Iteration::Value& value) {
-      if (value.source != Source::kResult || !value.loaded) return false;
-      return instruction(value.node).flow == Flow::branch &&
-             std::ranges::any_of(body_.flow.graph.successors[value.node],
+    const auto leaves = [&](Node node) {
+      return instruction(node).flow == Flow::branch &&
+             std::ranges::any_of(body_.flow.graph.successors[node],
                                  [&](Node next) { return !body_.loop.contains(next); });
-    });
+    };
+    std::vector<bool> is_data;  // loaded in this iteration, or in the one before
+    for (const Iteration::Value& value : values_) {
+      is_data.push_back(value.loaded || (value.next && values_[*value.next].loaded) ||
+                        std::ranges::any_of(value.inputs, [&](auto id) -> bool { return is_data[id]; }));
+      if (value.source == Source::kResult && is_data.back() && leaves(value.node)) return true;
+    }
+    return false;
   }
 
   // An unrolled loop may reach one array through several registers, so all references with one

@@ -54,14 +54,20 @@ std::vector<Node> Body::successors(Node node) const {
 // The path runs from the test of the argument to where it joins the inline root's.
 void Body::drop_errno_path(Node call) {
   const Graph& graph = flow.graph;
+  // Padding leads into the code after it too, but is in no loop.
+  const auto ways_in = [&](Node node) {
+    std::vector<Node> from = graph.predecessors[node];
+    std::erase_if(from, [&](Node one) { return !loop.contains(one); });
+    return from;
+  };
   const auto has_one_way_in = [&](Node node) {
-    return node != loop.header && graph.predecessors[node].size() == 1;
+    return node != loop.header && ways_in(node).size() == 1;
   };
   Node first = call;
-  while (has_one_way_in(first) && graph.successors[graph.predecessors[first][0]].size() == 1) {
-    first = graph.predecessors[first][0];
+  while (has_one_way_in(first) && graph.successors[ways_in(first)[0]].size() == 1) {
+    first = ways_in(first)[0];
   }
-  if (!has_one_way_in(first) || successors(graph.predecessors[first][0]).size() < 2) return;
+  if (!has_one_way_in(first) || successors(ways_in(first)[0]).size() < 2) return;
   checks_errno = true;
   for (Node node = first; has_one_way_in(node) && operations.erase(node) > 0;) {
     const std::vector<Node> next = successors(node);

@@ -81,9 +81,19 @@ class Cycle {
   std::vector<bool> members_;
 };
 
+// In an unrolled loop, a value can pass through memory within one iteration.
+void link_stores_to_loads(const std::vector<Iteration::Reference>& references, Graph& uses) {
+  for (auto store = references.begin(); store != references.end(); ++store) {
+    for (auto load = store; store->stores && load != references.end(); ++load) {
+      if (!load->stores && load->address == store->address) uses.link(store->value, load->value);
+    }
+  }
+}
+
 // A store that a load of the next iteration reads, and that is made from that load. Further apart,
 // a vector may fit between them.
-std::optional<Chain> chain_through_memory(const Iteration& iteration, const Graph& uses) {
+std::optional<Chain> chain_through_memory(const Iteration& iteration, Graph uses) {
+  link_stores_to_loads(iteration.references(), uses);
   for (const auto& store : iteration.references()) {
     if (!store.stores) continue;
     const Iteration::Step step = iteration.step(store.address);

@@ -215,6 +215,12 @@ void Iteration::classify() {
   }
 }
 
+bool Iteration::is_stack_base(Id entry) const {
+  return std::ranges::any_of(entries_, [&](const auto& known) {
+    return known.second == entry && frame_.is_base(known.first);
+  });
+}
+
 Iteration::Step Iteration::step(const Linear& linear, int depth) const {
   Step total;
   for (const auto& [id, factor] : linear.terms) {

@@ -66,6 +66,7 @@ class Iteration {
   const std::vector<Value>& values() const { return values_; }
   const std::vector<Reference>& references() const { return references_; }
   Step step(const Linear& linear, int depth = 0) const;
+  bool is_stack_base(Id entry) const;
 
  private:
   using State = std::map<Location, Id>;  // what has been written; fixed places follow kLocations

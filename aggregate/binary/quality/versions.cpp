@@ -56,10 +56,11 @@ class VersionFinder {
     return !is_vectorised(i) || (bytes(i) > 0 && 3 * bytes(i) <= 2 * bytes(main));
   }
 
+  // Comparisons are left out: those that replace branches take other lines.
   std::set<int> lines_of_work(std::size_t i) const {
     std::set<int> lines;
     for (const Node node : nest_[i].own) {
-      if (code_.flow.code[node].work == Work::floating) {
+      if (operation_of(code_.elf, code_.flow.code[node]).flops != 0) {
         lines.insert(provenance_.line_within(i, node));
       }
     }
@@ -108,10 +109,15 @@ class VersionFinder {
 
   bool is_beside(Node node, std::size_t i) const {
     const auto parent = nest_[i].parent;
-    if (parent) {
-      return node != nest_[*parent].header && std::ranges::binary_search(nest_[*parent].own, node);
+    if (!parent) {
+      return std::ranges::none_of(nest_, [&](const auto& loop) { return loop.contains(node); });
     }
-    return std::ranges::none_of(nest_, [&](const GraphLoop& loop) { return loop.contains(node); });
+    // The path around the remainder can close a cycle of its own, so one statement makes two loops.
+    for (auto outer = parent; outer && node != nest_[*outer].header; outer = nest_[*outer].parent) {
+      if (outer != parent && !provenance_.same_statement(*outer, *parent)) break;
+      if (std::ranges::binary_search(nest_[*outer].own, node)) return true;
+    }
+    return false;
   }
 
   bool touches_array(Node node) const {

@@ -32,6 +32,15 @@ void rename_condition(std::string& text, std::string_view name) {
   }
 }
 
+// Zydis adds the size of an operand in memory to the name, even where the name implies it.
+void drop_size_suffix(std::string& text, std::string_view name) {
+  const std::size_t start = text.find(name);
+  const bool converts = name.find("cvt") != std::string_view::npos;  // from one of several sizes
+  if (start == std::string::npos || text.find("mm") == std::string::npos || converts) return;
+  const std::size_t end = start + name.size();
+  text.erase(end, text.find(' ', end) - end);
+}
+
 }  // namespace
 
 std::string assembly_of(Bytes bytes, Address address) {
@@ -45,6 +54,7 @@ std::string assembly_of(Bytes bytes, Address address) {
     return "(bad)";
   }
   std::string text = buffer.data();
+  drop_size_suffix(text, decoded.name());
   rename_condition(text, decoded.name());
   const bool goes = decoded.name() == "call" || decoded.name() == "jmp";
   if (goes && decoded.operands[0].type != ZYDIS_OPERAND_TYPE_IMMEDIATE &&

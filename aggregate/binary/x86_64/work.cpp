@@ -113,7 +113,10 @@ void classify_work(const ZydisDecodedInstruction& decoded, Operands operands,
   if (kind.work == Work::transfer && std::ranges::none_of(operands, in_memory)) return;
   instruction.work = kind.work;
   instruction.packed = kind.packed;
-  instruction.vector_bits = kind.packed ? bits : 0;
+  if (!kind.packed) return;
+  // A narrowing conversion can have its wider operand in memory.
+  const auto memory = std::ranges::find_if(operands, in_memory);
+  instruction.vector_bits = std::max<int>(bits, memory != operands.end() ? memory->size : 0);
 }
 
 }  // namespace nestprof::binary::x86_64

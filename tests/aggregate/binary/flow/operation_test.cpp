@@ -5,6 +5,7 @@
 
 #include <map>
 #include <regex>
+#include <set>
 #include <sstream>
 
 #include "aggregate/binary/flow/decode.h"
@@ -33,6 +34,8 @@ std::vector<Line> disassemble(const test::Workshop& shop, const std::string& com
     Line line;
     char colon = 0;
     if (!(words >> std::hex >> line.address.value >> colon >> line.name) || colon != ':') continue;
+    // The first is of the heading. The second is two instructions, fwait and fnstcw.
+    if (line.name == "file" || line.name == "fstcw") continue;
     std::getline(words >> std::ws, line.operands);
     lines.push_back(line);
   }
@@ -134,18 +137,106 @@ std::optional<int> aarch64_bytes(const Line& line) {
   return size->second * (match[2] == "p" ? 2 : 1);
 }
 
+constexpr int kScalar = 0;
+constexpr int kScalable = -1;
+
+// The width of a packed instruction's widest operand.
+int x86_width(const Line& line) {
+  static Rules packed{{Kind::kFloating, "v?cvtt?(p[sdh]|u?[dq]q)2.*"},
+                      {Kind::kOther, "v?cvt.*"},
+                      {Kind::kFloating, "v?(.*p[sd]|p.*|mov(nt)?dq.*|lddqu)"}};
+  // movlps and movhpd move half a register.
+  if (packed(line.name) == Kind::kOther || has(line.name, "movl") || has(line.name, "movh")) {
+    return kScalar;
+  }
+  const auto names = [&](const char* name, const char* size) {
+    return has(line.operands, name) || has(line.operands, size);
+  };
+  return names("zmm", "ZMM") ? 512 : names("ymm", "YMM") ? 256 : names("xmm", "XMM") ? 128 : kScalar;
+}
+
+int aarch64_width(const Line& line) {
+  static const std::regex scalable(R"(\bz\d)");
+  static const std::regex whole(R"(\.(16b|8h|4s|2d)|^q\d)");
+  static const std::regex half(R"(\.(8b|4h|2s|1d))");
+  if (line.operands.find_first_of("zvqp") == std::string::npos) return kScalar;
+  if (std::regex_search(line.operands, scalable)) return kScalable;
+  // One adds up a single pair, and the other loads a single element.
+  if ((line.name.ends_with('p') && has(line.operands, ", v") && line.operands.front() != 'v') ||
+      line.name == "ld1r") {
+    return kScalar;
+  }
+  if (std::regex_search(line.operands, whole)) return 128;
+  return std::regex_search(line.operands, half) ? 64 : kScalar;
+}
+
+// The operations on each element, and the bits of a packed instruction's elements.
+struct Arithmetic {
+  int flops = 0;
+  int bits = 0;
+};
+
+Arithmetic x86_arithmetic(const Line& line, Kind kind) {
+  static Rules counted{{Kind::kFloating, "(v?h?|fi?)(add|sub|mul).*"}};
+  const bool once = kind == Kind::kDivision || kind == Kind::kSquareRoot ||
+                    (kind == Kind::kFloating && counted(line.name) == Kind::kFloating);
+  return {kind == Kind::kFma ? 2 : once ? 1 : 0, line.name.ends_with('d') ? 64 : 32};
+}
+
+Arithmetic aarch64_arithmetic(const Line& line, Kind kind) {
+  static Rules counted{{Kind::kFloating, "f(add[apv]?|subr?|n?mul|abd|cadd|div|divr|sqrt)"}};
+  const std::string first = line.operands.substr(0, line.operands.find(','));
+  return {kind == Kind::kFma ? 2 : counted(line.name) == Kind::kFloating ? 1 : 0,
+          first.ends_with('d') ? 64 : first.ends_with('s') ? 32
+                        : 16};
+}
+
 struct Architecture {
   std::string compiler;
   std::string objdump;
   std::vector<std::string> builds;
   Kind (*kind)(const Line&);
   std::optional<int> (*bytes)(const Line&);
+  int (*width)(const Line&);
+  Arithmetic (*arithmetic)(const Line&, Kind);
 };
 
-void check(const Architecture& architecture) {
+// What is compared of an instruction.
+struct Facts {
+  Kind kind = Kind::kOther;
+  std::optional<int> bytes;
+  int width = kScalar;
+  std::optional<int> flops;
+
+  std::string text() const {
+    return fmt::format("{}, {} bytes, width {}, {} flops", name_of(kind), bytes.value_or(-1), width,
+                       flops.value_or(-1));
+  }
+  friend bool operator==(const Facts&, const Facts&) = default;
+};
+
+Facts facts_found(const Instruction& instruction, const Operation& operation) {
+  const Access access = operation.access.value_or(Access{});
+  const bool scalable = instruction.packed && instruction.vector_bits == 0;
+  return {operation.kind, std::max(access.loaded, access.stored),
+          scalable ? kScalable : instruction.vector_bits, operation.flops};
+}
+
+Facts facts_listed(const Architecture& architecture, const Line& line) {
+  Facts facts{architecture.kind(line), architecture.bytes(line), architecture.width(line)};
+  const auto [flops, bits] = architecture.arithmetic(line, facts.kind);
+  if (facts.width != kScalable || flops == 0) {
+    facts.flops = flops * std::max(facts.width / bits, 1);
+  }
+  return facts;
+}
+
+// Returns the widths that it met.
+std::set<int> check(const Architecture& architecture) {
   const test::Workshop shop;
   shop.run(fmt::format("cp $({} -print-file-name=libm.so.6) 0", architecture.compiler));
   std::map<Kind, int> counts;
+  std::set<int> widths;
   std::map<std::string, std::string> wrong;  // an example for each mnemonic
   for (std::size_t file = 0; file <= architecture.builds.size(); ++file) {
     if (file > 0) {
@@ -156,15 +247,20 @@ void check(const Architecture& architecture) {
     const auto code = decode(elf, elf.section(".text")->range());
     for (const Line& line : disassemble(shop, fmt::format("{} {}", architecture.objdump, file))) {
       const auto found = std::ranges::lower_bound(code, line.address, {}, &Instruction::address);
-      ASSERT_TRUE(found != code.end() && found->address == line.address) << line.name;
-      const Operation operation = operation_of(elf, *found);
-      const Access access = operation.access.value_or(Access{});
-      const auto bytes = std::max(access.loaded, access.stored);
-      const auto expected = architecture.bytes(line);
-      ++counts[operation.kind];
-      if (operation.kind == architecture.kind(line) && (!expected || bytes == expected)) continue;
-      wrong[line.name] = fmt::format("{}: {} of {} bytes", line.operands, name_of(operation.kind),
-                                     bytes.value_or(-1));
+      if (found == code.end() || found->address != line.address) {
+        wrong[line.name] = "starts no instruction";
+        continue;
+      }
+      const Facts ours = facts_found(*found, operation_of(elf, *found));
+      Facts listed = facts_listed(architecture, line);
+      if (!listed.bytes) listed.bytes = ours.bytes;
+      // Shuffles and copies between registers count towards no ratio, so they have no width.
+      const bool computes = listed.kind < Kind::kStore;
+      if (!computes && found->work == Work::none) listed.width = kScalar;
+      ++counts[ours.kind];
+      widths.insert(ours.width);
+      if (ours == listed) continue;
+      wrong[line.name] = fmt::format("{}: {}; not {}", line.operands, ours.text(), listed.text());
     }
   }
   for (const auto& [name, example] : wrong) ADD_FAILURE() << name << " " << example;
@@ -172,30 +268,33 @@ void check(const Architecture& architecture) {
   int total = 0;
   for (const auto& [kind, count] : counts) total += count;
   fmt::print("{} instructions\n", total);
+  return widths;
 }
 
 TEST(Operation, ClassesX86AsObjdumpNamesIt) {
-  check({"gcc",
+  const auto widths = check({"gcc",
          "objdump -M intel",
          {"gcc -O3", "gcc -Ofast -march=haswell", "clang -Ofast -march=skylake-avx512",
           "gcc -Ofast -march=skylake-avx512 -mprefer-vector-width=512"},
          x86_kind,
-         x86_bytes});
+         x86_bytes, x86_width, x86_arithmetic});
+  EXPECT_EQ(widths, (std::set{kScalar, 128, 256, 512}));
 }
 
 TEST(Operation, ClassesAArch64AsObjdumpNamesIt) {
-  check({"aarch64-linux-gnu-gcc",
+  const auto widths = check({"aarch64-linux-gnu-gcc",
          "aarch64-linux-gnu-objdump",
          {"aarch64-linux-gnu-gcc -Ofast", "aarch64-linux-gnu-gcc -O3 -march=armv8.2-a+sve",
           "aarch64-linux-gnu-gcc -Ofast -march=armv9-a", "clang --target=aarch64-linux-gnu -Ofast",
           "clang --target=aarch64-linux-gnu -Ofast -mcpu=a64fx"},
          aarch64_kind,
-         aarch64_bytes});
+         aarch64_bytes, aarch64_width, aarch64_arithmetic});
+  EXPECT_EQ(widths, (std::set{kScalable, kScalar, 64, 128}));
 }
 
 TEST(Assembly, ReadsAsTheAssemblerTookIt) {
   const std::vector<std::string> lines{"vfmadd231pd 0x20(%rdi,%rax,8), %ymm1, %ymm0",
-                                       "movsd -0x8(%rbp), %xmm0",
+                                       "movsd -0x8(%rbp), %xmm0", "vbroadcastsd (%rax), %ymm0", "cvtsi2sdl (%rax), %xmm0", "addl $0x1, (%rax)",
                                        "add $0x1, %rax",
                                        "cmovg %edx, %eax",
                                        "setae %al",

@@ -18,7 +18,7 @@ using testing::ElementsAre;
 std::map<int, std::string> marked_lines(const std::filesystem::path& source,
                                         const std::string& mark) {
   std::map<int, std::string> marks;
-  std::istringstream text(read_file(source));
+  std::istringstream text(test::read_file(source));
   int number = 1;
   for (std::string line; std::getline(text, line); ++number) {
     const auto at = line.find(mark);
@@ -68,7 +68,6 @@ TEST_P(Verdicts, AgreeWithTheCompilersReport) {
   EXPECT_GE(std::min(vectorised, verdicts.size() - vectorised), verdicts.size() / 4);
   EXPECT_LE(wrong.size() * 20, verdicts.size())
       << "lines, negative if wrongly scalar: " << testing::PrintToString(wrong);
-  if (!wrong.empty()) fmt::print("WRONG {}\n", fmt::join(wrong, " "));
 }
 
 INSTANTIATE_TEST_SUITE_P(
@@ -87,25 +86,29 @@ class ScalarBuild : public testing::TestWithParam<std::string> {};
 TEST_P(ScalarBuild, ShowsTheMarkedCausesAndNoOthers) {
   const Workshop shop;
   auto binary = shop.build(GetParam() + " -g -nostdlib causes.c");
-  const auto marks = marked_lines(shop / "causes.c", "@");
+  auto marks = marked_lines(shop / "causes.c", "@");
   const bool optimised = !GetParam().ends_with("-O0");
-  std::set<int> seen;
+  std::map<int, std::set<Cause>> causes;  // of all versions: gcc makes one for a stride of 1
   for (const Loop& loop : test::all_loops(binary)) {
-    const std::string& mark = marks.at(loop.source.line);
-    SCOPED_TRACE(fmt::format("line {}", loop.source.line));
-    seen.insert(loop.source.line);
-    std::vector<std::string_view> causes;
-    for (const Cause cause : loop.quality.causes) causes.push_back(name_of(cause));
-    const std::string shown = fmt::to_string(fmt::join(causes, ", "));
-    // Unoptimised code multiplies where it could step, which proves no stride.
-    if (optimised || !shown.empty() || !mark.ends_with("variable stride")) {
-      EXPECT_EQ(shown, mark);
-    }
+    SCOPED_TRACE(loop.source.function);
+    causes[loop.source.line].insert(loop.quality.causes.begin(), loop.quality.causes.end());
     EXPECT_EQ(loop.quality.vectorised, false);
     EXPECT_EQ(loop.quality.unoptimised, !optimised);
     EXPECT_EQ(loop.quality.version, Version::kPlain);
+    // Unoptimised code multiplies where it could step, and gcc for AArch64 gives a[i] and a[i + 1]
+    // a register each before the loop. Then the loop's own code proves nothing.
+    const bool hidden = optimised ? loop.source.function == "overlapping" &&
+                                        GetParam().starts_with("aarch64")
+                                  : loop.source.function == "column";
+    if (hidden && loop.quality.causes.empty()) marks.at(loop.source.line).clear();
   }
-  EXPECT_EQ(seen.size(), marks.size());
+  std::map<int, std::string> shown;
+  for (const auto& [line, found] : causes) {
+    std::vector<std::string_view> names;
+    for (const Cause cause : found) names.push_back(name_of(cause));
+    shown[line] = fmt::to_string(fmt::join(names, ", "));
+  }
+  EXPECT_THAT(shown, testing::ContainerEq(marks));
 }
 
 INSTANTIATE_TEST_SUITE_P(

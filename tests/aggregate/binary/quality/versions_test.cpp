@@ -68,10 +68,11 @@ TEST(Versions, AnUnrolledRemainderHoldsAllTheOuterLoopsArithmetic) {
   const test::Workshop shop;
   auto binary = shop.build("gcc -O3 -g -march=haswell versions.c");
   const auto& loops = binary.loops(test::function_with_symbol(binary, "rows"));
-  ASSERT_EQ(loops.size(), 2);
+  ASSERT_GE(loops.size(), 2);
+  EXPECT_EQ(loops.back().quality.version, Version::kMain);
   int fmas = 0;
   for (const ListedInstruction& listed : binary.listing(loops[0])) {
-    const bool inside = std::ranges::any_of(loops[1].unrolled_remainder, [&](AddressRange range) {
+    const bool inside = std::ranges::any_of(loops.back().unrolled_remainder, [&](AddressRange range) {
       return range.contains(listed.address);
     });
     EXPECT_TRUE(inside || listed.kind != Kind::kFma) << listed.text;
