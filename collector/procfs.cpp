@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <charconv>
 #include <filesystem>
 
@@ -83,6 +84,7 @@ std::vector<Mapping> parse_code_mappings(std::string_view maps) {
         .inode = number(words[4]),
         .path = std::string(trim_left({words[4].end(), line.end()})),
     };
+    boost::replace_all(mapping.path, "\\012", "\n");  // the kernel's only escape here
     mapping.is_deleted = strip_deleted(mapping.path);
     mappings.push_back(std::move(mapping));
   }

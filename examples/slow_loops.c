@@ -35,7 +35,7 @@ KERNEL sum(void) {
 #ifdef MENDED
 #pragma omp simd reduction(+ : so_far)
 #endif
-  for (int i = 0; i < size; ++i) so_far += in[i];  // sum
+  for (int i = 0; i < size; ++i) so_far += in[i] * in[i];  // sum
   total = so_far;
 }
 

@@ -11,7 +11,9 @@ namespace {
 
 using binary::Kind;
 
-constexpr double kLeastInstructionPercent = 33;
+constexpr double kLeastInstructionPercent = 40;
+// An interrupt is taken once the slow instruction is done, with the few that finish along with it.
+constexpr int kSkid = 3;
 
 struct Rule {
   Kind instruction;
@@ -42,10 +44,9 @@ struct Waits {
   std::map<std::string, std::int64_t, std::less<>> by_kind;
 };
 
-// An interrupt is taken once the slow instruction is done, so its sample names the next one.
 Waits read_waits(const HotCode& code, const HotLoop& loop) {
   db::Statement select = code.analysis.profile.database().prepare(
-      "SELECT address + size, kind FROM instruction WHERE scope_id = ?");
+      "SELECT address + size, kind FROM instruction WHERE scope_id = ? ORDER BY address");
   Waits waits;
   for (const Scope* version : loop.versions) {
     if (code.own_time(*version) == Duration::zero()) continue;
@@ -53,9 +54,16 @@ Waits read_waits(const HotCode& code, const HotLoop& loop) {
     for (const auto& [address, samples] : sampled) waits.samples += samples;
     select.with(version->id);
     Address next{};
-    for (std::string kind; select.next(next, kind);) {
-      if (const auto found = sampled.find(next); found != sampled.end())
-        waits.by_kind[kind] += found->second;
+    std::string slow;
+    int left = 0;
+    for (std::string kind; select.next(next, kind); --left) {
+      const auto is_kind = [&](const Rule& rule) { return name_of(rule.instruction) == kind; };
+      if (std::ranges::any_of(kRules, is_kind)) {
+        slow = kind;
+        left = kSkid;
+      }
+      const auto found = sampled.find(next);
+      if (left > 0 && found != sampled.end()) waits.by_kind[slow] += found->second;
     }
   }
   return waits;
@@ -84,9 +92,10 @@ std::vector<Advice> judge_instructions(const HotCode& code) {
     if (share < kLeastInstructionPercent) continue;
     all.push_back(advice_on(
         loop, *loop.versions.front(), rule.kind,
-        fmt::format("This loop has {} of the CPU time, and {} of its samples wait for {}s. {}",
-                    percent_text(code.measured.run.workload.coverage(weight.time)),
-                    percent_text(share), rule.noun, rule.remedy)));
+        fmt::format(
+            "This loop has {} of the CPU time, and {} of its samples come just after {}s. {}",
+            percent_text(code.measured.run.workload.coverage(weight.time)), percent_text(share),
+            rule.noun, rule.remedy)));
     all.back().likeness = rule.noun;
   }
   return all;

@@ -67,9 +67,10 @@ class Examiner {
 
   Diagnosis reduction() const {
     const auto brake = build_.brake();
-    return {"it reduces floating-point values to one, in an order that the compiler must keep",
-            fmt::format("To let it reorder them, {}. That changes the rounding of a sum.{}",
-                        simd_directive(" reduction(...)"), brake && !brake->is_level ? also() : "")};
+    return {
+        "it reduces floating-point values to one, in an order that the compiler must keep",
+        fmt::format("To let it reorder them, {}. That changes the rounding of a sum.{}",
+                    simd_directive(" reduction(...)"), brake && !brake->is_level ? also() : "")};
   }
 
  private:
@@ -147,17 +148,23 @@ class Examiner {
     if (flag.empty()) return unexplained();
     return Diagnosis{
         "it checks each square root, in order to set errno",
-        fmt::format("Build with {}, which changes no result.{}{}", flag, also(), keeps_order()
+        fmt::format("Build with {}, which changes no result.{}{}", flag, also(),
+                    keeps_order()
                         ? " Its sum also needs an `omp simd reduction`, which changes the rounding."
                         : "")};
   }
 
   Diagnosis stride() const {
     const bool is_known = quality_.has(Cause::kStride);
-    return {is_known ? "it steps through an array with gaps" : "its step through an array is known only at run time",
-            fmt::format("Order the loops, or lay out the data, so that the inner loop runs over the {} index.{}{}",
+    return {is_known ? "it steps through an array with gaps"
+                     : "its step through an array is known only at run time",
+            fmt::format("Order the loops, or lay out the data, so that the inner loop runs over "
+                        "the {} index.{}{}",
                         fortran_ ? "first" : "last",
-                        is_known ? "" : fortran_ ? " If it does, declare the array contiguous." : " If the step is 1, make that a constant.", also())};
+                        is_known   ? ""
+                        : fortran_ ? " If it does, declare the array contiguous."
+                                   : " If the step is 1, make that a constant.",
+                        also())};
   }
 
   Diagnosis unexplained() const {
@@ -213,8 +220,10 @@ std::optional<Advice> ordered_sum(const HotCode& code, const HotLoop& loop, cons
   const Weight weight = code.weigh({&version});
   if (!examiner.keeps_order() || !code.matters(weight)) return std::nullopt;
   return advice_on(loop, version, "ordered-sum",
-      fmt::format("This loop has {} of the CPU time. It is vectorised, but adds up one element at a time, to keep their order. {}",
-                  percent_text(code.measured.run.workload.coverage(weight.time)), examiner.reduction().remedy));
+                   fmt::format("This loop has {} of the CPU time. It is vectorised, but adds up "
+                               "one element at a time, to keep their order. {}",
+                               percent_text(code.measured.run.workload.coverage(weight.time)),
+                               examiner.reduction().remedy));
 }
 
 // `weight` is the time in `version` and its like.

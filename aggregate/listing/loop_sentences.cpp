@@ -44,6 +44,8 @@ std::string_view text_of(binary::Cause cause) {
       return "can end on a test of its data";
     case kStride:
       return "steps through an array with gaps";
+    case kVariableStride:
+      return "steps through an array by an amount that is known only at run time";
     case kIndirect:
       return "takes addresses from its data";
   }

@@ -157,8 +157,8 @@ void add_rows(TableBuilder<Item>& table, const Analysis& analysis, const Measure
                .identity = std::to_string(static_cast<std::int64_t>(id)),
                .weight = workload.weight(times.reach.sum, times.reach.max),
                .own_coverage = workload.coverage(times.tally.time())},
-              {analysis.code.source_loops.at(id), times, versions.at(id), times.tally.statistics(workload),
-               workload.coverage(times.work.sum)});
+              {analysis.code.source_loops.at(id), times, versions.at(id),
+               times.tally.statistics(workload), workload.coverage(times.work.sum)});
   }
 }
 

@@ -166,7 +166,7 @@ class Sender {
     Track track;
     Slice slice;
     Timestamp start;
-    std::optional<std::int64_t> correlation;
+    std::int64_t correlation = 0;  // 0 is none
     for (std::int64_t site = 0; select.next(site, track.thread, track.device, track.stream, start,
                                             slice.duration, correlation, slice.bytes);) {
       if (present != track) sink_.begin_track(name_of(track, threads), !track.device);
@@ -175,12 +175,12 @@ class Sender {
       slice.start = std::max(start - origin, Duration::zero());
       slice.is_cause = !track.device;
       slice.link.reset();
-      if (correlation && slice.is_cause) {
+      if (correlation != 0 && slice.is_cause) {
         slice.link = ++last_link_;
         // After exec, CUPTI counts from the start again, and a number no longer names one call.
-        const auto [cause, is_new] = causes.try_emplace(*correlation, slice.link, slice.start);
+        const auto [cause, is_new] = causes.try_emplace(correlation, slice.link, slice.start);
         if (!is_new) cause->second.link.reset();
-      } else if (const auto cause = causes.find(correlation.value_or(0)); cause != causes.end()) {
+      } else if (const auto cause = causes.find(correlation); cause != causes.end()) {
         if (cause->second.start < slice.start) slice.link = cause->second.link;
       }
       sink_.add_slice(slice);

@@ -1,0 +1,1 @@
+nestprof_test(listing_test SOURCES hostile_text_test.cpp listing_test.cpp LIBRARIES nestprof_job)
