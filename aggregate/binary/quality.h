@@ -67,8 +67,9 @@ enum class Kind : std::uint8_t {
   kOther,
 };
 inline constexpr std::array<std::string_view, 13> kKindNames = {
-    "call", "branch",     "gather",         "scatter", "division", "integer division", "square root",
-    "fma",  "conversion", "floating point", "store",   "load",     "other"};
+    "call",        "branch", "gather",     "scatter",        "division", "integer division",
+    "square root", "fma",    "conversion", "floating point", "store",    "load",
+    "other"};
 
 inline std::string_view name_of(Version value) { return kVersionNames.at(std::size_t(value)); }
 inline std::string_view name_of(Cause value) { return kCauseNames.at(std::size_t(value)); }

@@ -19,7 +19,9 @@ Operation scalar_floating_operation(Word word);
 Operation neon_operation(Word word, const Instruction& instruction);
 Operation sve_operation(Word word, const Instruction& instruction);
 
-inline Location vector(unsigned number) { return kFirstVector + static_cast<Location>(number % 32); }
+inline Location vector(unsigned number) {
+  return kFirstVector + static_cast<Location>(number % 32);
+}
 
 // Those of the general registers that are not the zero register.
 inline std::vector<Location> general(std::initializer_list<unsigned> numbers) {

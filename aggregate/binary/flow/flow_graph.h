@@ -18,7 +18,7 @@ struct FlowGraph {
   // The instruction that holds `address`.
   std::optional<Node> node_at(Address address) const;
   std::vector<AddressRange> ranges_of(const std::vector<Node>& nodes) const;  // given in order
-  std::vector<Node> unreached() const;  // padding aside
+  std::vector<Node> unreached() const;                                        // padding aside
 
   // What a register holds on every path to `node`, if that is a constant.
   std::optional<std::uint64_t> constant_before(Node node, std::uint8_t name, int depth = 0) const;

@@ -36,11 +36,11 @@ enum class Role : std::uint8_t {
 };
 
 struct Access {
-  Sum address;                     // of a gather or scatter, without the vector
-  std::optional<int> loaded = 0;   // in bytes; empty where the processor or a count decides
+  Sum address;                    // of a gather or scatter, without the vector
+  std::optional<int> loaded = 0;  // in bytes; empty where the processor or a count decides
   std::optional<int> stored = 0;
-  bool pair = false;               // two registers go to or come from its two halves
-  std::optional<Sum> base_after;   // the new value of the address's first register
+  bool pair = false;              // two registers go to or come from its two halves
+  std::optional<Sum> base_after;  // the new value of the address's first register
 
   bool loads() const { return loaded != 0; }
   bool stores() const { return stored != 0; }

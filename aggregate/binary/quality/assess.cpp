@@ -72,7 +72,7 @@ class Judge {
   void judge(Quality& quality) const {
     const bool vectorised = is_vectorised(quality);
     quality.vectorised = vectorised;
-    quality.unoptimised = !vectorised && is_unoptimised();
+    quality.unoptimised = !vectorised && is_unoptimised(quality);
     const auto note = [&](Cause cause, bool shown) {
       if (shown) quality.causes.push_back(cause);
     };
@@ -161,12 +161,15 @@ class Judge {
     if (std::ranges::any_of(quality.callees, takes_vectors)) return true;
     std::map<Work, int> packed;
     std::map<Work, int> scalar;
-    const std::set<Node> in_order = in_order_nodes();
+    std::set<Node> scalar_anyway = in_order_nodes();
+    for (const Iteration::Value& value : values_) {
+      if (value.source == Source::kResult && value.invariant) scalar_anyway.insert(value.node);
+    }
     for (const auto& [node, operation] : body_.operations) {
       const Instruction& at = instruction(node);
       if (at.work == Work::transfer || operation.sum) continue;
       if (at.packed) ++packed[at.work];
-      if (!at.packed && !in_order.contains(node)) ++scalar[at.work];
+      if (!at.packed && !scalar_anyway.contains(node)) ++scalar[at.work];
     }
     for (const Reference& reference : iteration_.references()) {
       if (iteration_.step(reference.address).is_zero()) continue;
@@ -183,8 +186,9 @@ class Judge {
            !quality.branches && !exits_on_data() && !has_chain(Cause::kRecurrence);
   }
 
-  // An optimiser keeps a loop's counter in memory only when it has other values in the registers.
-  bool is_unoptimised() const {
+  // An optimiser keeps a loop's counter in memory only when it has run out of registers, as it
+  // soon does around calls. gcc keeps some unchanging values in registers even with -O0.
+  bool is_unoptimised(const Quality& quality) const {
     constexpr std::size_t kFewRegisters = 8;
     if (frame_.convention().leaves_have_frames && !frame_.has_pointer()) return false;
     std::set<Location> written;
@@ -193,7 +197,8 @@ class Judge {
       for (const Location location : operation.writes) {
         if (location < kFirstVector) written.insert(location);
       }
-      stores_slot |= operation.access && operation.access->stores() && frame_.is_slot(*operation.access);
+      stores_slot |=
+          operation.access && operation.access->stores() && frame_.is_slot(*operation.access);
     }
     std::vector<bool> used(values_.size());
     for (const auto& value : values_) {
@@ -206,7 +211,8 @@ class Judge {
       const Iteration::Value& value = values_[id];
       if (value.source != Source::kEntry || !used[id]) continue;
       in_memory += value.in_memory && value.next ? 1 : 0;
-      in_registers += !value.in_memory && !iteration_.is_stack_base(id) ? 1 : 0;
+      if (value.in_memory || iteration_.is_stack_base(id)) continue;
+      in_registers += value.next || quality.calls > 0 ? 1 : 0;
     }
     return stores_slot && in_memory > 0 && in_registers == 0 && written.size() <= kFewRegisters;
   }
@@ -219,8 +225,9 @@ class Judge {
     };
     std::vector<bool> is_data;  // loaded in this iteration, or in the one before
     for (const Iteration::Value& value : values_) {
-      is_data.push_back(value.loaded || (value.next && values_[*value.next].loaded) ||
-                        std::ranges::any_of(value.inputs, [&](auto id) -> bool { return is_data[id]; }));
+      is_data.push_back(
+          value.loaded || (value.next && values_[*value.next].loaded) ||
+          std::ranges::any_of(value.inputs, [&](auto id) -> bool { return is_data[id]; }));
       if (value.source == Source::kResult && is_data.back() && leaves(value.node)) return true;
     }
     return false;

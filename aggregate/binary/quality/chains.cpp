@@ -100,7 +100,8 @@ std::optional<Chain> chain_through_memory(const Iteration& iteration, Graph uses
     if (step.kind != Iteration::Step::Kind::kConstant || step.amount == 0) continue;
     for (const auto& load : iteration.references()) {
       if (load.stores || load.address.terms != store.address.terms) continue;
-      const auto distance = static_cast<std::int64_t>(store.address.constant - load.address.constant);
+      const auto distance =
+          static_cast<std::int64_t>(store.address.constant - load.address.constant);
       if (distance == step.amount && uses.reached_from(load.value)[store.value]) {
         return Chain{.nodes = {load.node, store.node}};
       }

@@ -24,7 +24,8 @@ int bits_of(ZydisRegister name) { return ZydisRegisterGetWidth(ZYDIS_MACHINE_MOD
 
 std::optional<Location> location_of(ZydisRegister name) {
   if (ZydisRegisterGetClass(name) == ZYDIS_REGCLASS_FLAGS) return kFlags;
-  if (ZydisRegisterGetClass(name) == ZYDIS_REGCLASS_MASK) return kFirstMask + ZydisRegisterGetId(name);
+  if (ZydisRegisterGetClass(name) == ZYDIS_REGCLASS_MASK)
+    return kFirstMask + ZydisRegisterGetId(name);
   const auto whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
   if (ZydisRegisterGetClass(whole) == ZYDIS_REGCLASS_GPR64) return ZydisRegisterGetId(whole);
   if (ZydisRegisterGetClass(whole) != ZYDIS_REGCLASS_ZMM) return std::nullopt;
@@ -110,8 +111,7 @@ class Reader {
 
   // A gather moves as many elements as both its data and its index register hold.
   std::optional<int> bytes_of(const Operand& memory) const {
-    constexpr auto kRepeats =
-        ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE;
+    constexpr auto kRepeats = ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE;
     if ((decoded_.instruction.attributes & kRepeats) != 0) return std::nullopt;
     if (memory.mem.type != ZYDIS_MEMOP_TYPE_VSIB) return memory.size / 8;
     const Operand& data = &memory == data_.front() ? *data_.back() : *data_.front();
@@ -141,7 +141,8 @@ class Reader {
   void read_locations() {
     for (const Operand& operand : operands()) {
       const auto location = location_of(operand);
-      if (!location || (*location == kFirstMask && operand.encoding == ZYDIS_OPERAND_ENCODING_MASK)) {
+      if (!location ||
+          (*location == kFirstMask && operand.encoding == ZYDIS_OPERAND_ENCODING_MASK)) {
         continue;
       }
       const bool may_keep = (operand.actions & ZYDIS_OPERAND_ACTION_CONDWRITE) != 0;

@@ -6,7 +6,7 @@
 namespace nestprof::binary::x86_64 {
 
 // Sets `work`, `packed` and `vector_bits`, given the operands that the assembly shows.
-void classify_work(const ZydisDecodedInstruction& decoded,
-                   Operands operands, Instruction& instruction);
+void classify_work(const ZydisDecodedInstruction& decoded, Operands operands,
+                   Instruction& instruction);
 
 }  // namespace nestprof::binary::x86_64

@@ -79,7 +79,8 @@ Kind x86_kind(const Line& line) {
       {Kind::kConversion, "v?cvt.*|fild|fistt?p?"},
       {Kind::kFloating,
        "v?(add|sub|mul|min|max|addsub|hadd|hsub|u?comi|cmp[a-z_]*|round|rndscale|r(cp|sqrt)(14)?|"
-       "get(exp|mant)|scalef|range|reduce)[ps][sd]|fi?(add|subr?|mul)p?|fu?comi?p*|fprem1?|fsin|fcos"},
+       "get(exp|mant)|scalef|range|reduce)[ps][sd]|fi?(add|subr?|mul)p?|fu?comi?p*|fprem1?|fsin|"
+       "fcos"},
       {Kind::kLoad, "cmp|test|bt|i?mul|fld.*|v?ldmxcsr"},  // these only read their first operand
       {Kind::kStore, "push"}};
   const Kind kind = rules(line.name);
@@ -152,7 +153,10 @@ int x86_width(const Line& line) {
   const auto names = [&](const char* name, const char* size) {
     return has(line.operands, name) || has(line.operands, size);
   };
-  return names("zmm", "ZMM") ? 512 : names("ymm", "YMM") ? 256 : names("xmm", "XMM") ? 128 : kScalar;
+  return names("zmm", "ZMM")   ? 512
+         : names("ymm", "YMM") ? 256
+         : names("xmm", "XMM") ? 128
+                               : kScalar;
 }
 
 int aarch64_width(const Line& line) {
@@ -186,9 +190,12 @@ Arithmetic x86_arithmetic(const Line& line, Kind kind) {
 Arithmetic aarch64_arithmetic(const Line& line, Kind kind) {
   static Rules counted{{Kind::kFloating, "f(add[apv]?|subr?|n?mul|abd|cadd|div|divr|sqrt)"}};
   const std::string first = line.operands.substr(0, line.operands.find(','));
-  return {kind == Kind::kFma ? 2 : counted(line.name) == Kind::kFloating ? 1 : 0,
-          first.ends_with('d') ? 64 : first.ends_with('s') ? 32
-                        : 16};
+  return {kind == Kind::kFma                      ? 2
+          : counted(line.name) == Kind::kFloating ? 1
+                                                  : 0,
+          first.ends_with('d')   ? 64
+          : first.ends_with('s') ? 32
+                                 : 16};
 }
 
 struct Architecture {
@@ -272,29 +279,38 @@ std::set<int> check(const Architecture& architecture) {
 }
 
 TEST(Operation, ClassesX86AsObjdumpNamesIt) {
-  const auto widths = check({"gcc",
-         "objdump -M intel",
-         {"gcc -O3", "gcc -Ofast -march=haswell", "clang -Ofast -march=skylake-avx512",
-          "gcc -Ofast -march=skylake-avx512 -mprefer-vector-width=512"},
-         x86_kind,
-         x86_bytes, x86_width, x86_arithmetic});
+  const auto widths =
+      check({"gcc",
+             "objdump -M intel",
+             {"gcc -O3", "gcc -Ofast -march=haswell", "clang -Ofast -march=skylake-avx512",
+              "gcc -Ofast -march=skylake-avx512 -mprefer-vector-width=512"},
+             x86_kind,
+             x86_bytes,
+             x86_width,
+             x86_arithmetic});
   EXPECT_EQ(widths, (std::set{kScalar, 128, 256, 512}));
 }
 
 TEST(Operation, ClassesAArch64AsObjdumpNamesIt) {
-  const auto widths = check({"aarch64-linux-gnu-gcc",
-         "aarch64-linux-gnu-objdump",
-         {"aarch64-linux-gnu-gcc -Ofast", "aarch64-linux-gnu-gcc -O3 -march=armv8.2-a+sve",
-          "aarch64-linux-gnu-gcc -Ofast -march=armv9-a", "clang --target=aarch64-linux-gnu -Ofast",
-          "clang --target=aarch64-linux-gnu -Ofast -mcpu=a64fx"},
-         aarch64_kind,
-         aarch64_bytes, aarch64_width, aarch64_arithmetic});
+  const auto widths = check(
+      {"aarch64-linux-gnu-gcc",
+       "aarch64-linux-gnu-objdump",
+       {"aarch64-linux-gnu-gcc -Ofast", "aarch64-linux-gnu-gcc -O3 -march=armv8.2-a+sve",
+        "aarch64-linux-gnu-gcc -Ofast -march=armv9-a", "clang --target=aarch64-linux-gnu -Ofast",
+        "clang --target=aarch64-linux-gnu -Ofast -mcpu=a64fx"},
+       aarch64_kind,
+       aarch64_bytes,
+       aarch64_width,
+       aarch64_arithmetic});
   EXPECT_EQ(widths, (std::set{kScalable, kScalar, 64, 128}));
 }
 
 TEST(Assembly, ReadsAsTheAssemblerTookIt) {
   const std::vector<std::string> lines{"vfmadd231pd 0x20(%rdi,%rax,8), %ymm1, %ymm0",
-                                       "movsd -0x8(%rbp), %xmm0", "vbroadcastsd (%rax), %ymm0", "cvtsi2sdl (%rax), %xmm0", "addl $0x1, (%rax)",
+                                       "movsd -0x8(%rbp), %xmm0",
+                                       "vbroadcastsd (%rax), %ymm0",
+                                       "cvtsi2sdl (%rax), %xmm0",
+                                       "addl $0x1, (%rax)",
                                        "add $0x1, %rax",
                                        "cmovg %edx, %eax",
                                        "setae %al",

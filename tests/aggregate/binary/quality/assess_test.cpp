@@ -97,9 +97,9 @@ TEST_P(ScalarBuild, ShowsTheMarkedCausesAndNoOthers) {
     EXPECT_EQ(loop.quality.version, Version::kPlain);
     // Unoptimised code multiplies where it could step, and gcc for AArch64 gives a[i] and a[i + 1]
     // a register each before the loop. Then the loop's own code proves nothing.
-    const bool hidden = optimised ? loop.source.function == "overlapping" &&
-                                        GetParam().starts_with("aarch64")
-                                  : loop.source.function == "column";
+    const bool hidden =
+        optimised ? loop.source.function == "overlapping" && GetParam().starts_with("aarch64")
+                  : loop.source.function == "column";
     if (hidden && loop.quality.causes.empty()) marks.at(loop.source.line).clear();
   }
   std::map<int, std::string> shown;
@@ -195,7 +195,8 @@ TEST(Quality, TellsTheCallThatOnlySetsErrnoFromRealCalls) {
       SCOPED_TRACE(compiler + flag);
       const Workshop shop;
       auto binary = shop.build(fmt::format("{} -O1 {} versions.c", compiler, flag));
-      const Quality quality = binary.loops(test::function_with_symbol(binary, "roots")).at(0).quality;
+      const Quality quality =
+          binary.loops(test::function_with_symbol(binary, "roots")).at(0).quality;
       EXPECT_EQ(quality.checks_errno, flag == "-fmath-errno");
       EXPECT_EQ(quality.calls, 1);
       EXPECT_THAT(quality.callees, ElementsAre("exp"));
@@ -203,6 +204,28 @@ TEST(Quality, TellsTheCallThatOnlySetsErrnoFromRealCalls) {
       EXPECT_FALSE(quality.branches);
     }
   }
+}
+
+TEST(Quality, TakesACounterOnTheStackForUnoptimisedUnlessCallsForcedItThere) {
+  const auto is_unoptimised = [](const std::string& work) {
+    return quality_of("gcc", "push %rbp\nmov %rsp, %rbp\n1: mov %rbx, %rdi\nimul %r12, %rdi\n" +
+                                 work + "\naddl $1, -4(%rbp)\ncmpl $99, -4(%rbp)\njne 1b")
+        .unoptimised;
+  };
+  EXPECT_TRUE(is_unoptimised("mov %rdi, -16(%rbp)"));
+  EXPECT_FALSE(is_unoptimised("call g@plt"));
+}
+
+TEST(Quality, TakesAFillWithAProductThatIsNotHoistedForVectorised) {
+  const Quality quality = quality_of("gcc", R"(1:
+      vmovsd (%rdx), %xmm0
+      vmulsd (%rcx), %xmm0, %xmm0
+      vbroadcastsd %xmm0, %ymm0
+      vmovupd %ymm0, (%rax)
+      add $32, %rax
+      cmp %r8, %rax
+      jne 1b)");
+  EXPECT_EQ(quality.vectorised, true);
 }
 
 TEST(Quality, ShowsAVectorisedSumThatStaysInOrder) {

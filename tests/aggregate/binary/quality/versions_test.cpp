@@ -14,7 +14,8 @@ std::set<std::string> versions_in(Binary& binary, std::string_view symbol) {
   for (const Loop& loop : binary.loops(test::function_with_symbol(binary, symbol))) {
     if (!loop.quality.vectorised) continue;
     std::string text = *loop.quality.vectorised ? "vector" : "scalar";
-    if (loop.quality.version != Version::kPlain) text.append(" ").append(name_of(loop.quality.version));
+    if (loop.quality.version != Version::kPlain)
+      text.append(" ").append(name_of(loop.quality.version));
     found.insert(text);
   }
   return found;
@@ -28,7 +29,8 @@ TEST(Versions, GccKeepsAFallBackOnlyWhereArraysMayOverlap) {
     EXPECT_THAT(versions_in(binary, "apart"), UnorderedElementsAre("vector main"));
     EXPECT_THAT(versions_in(binary, "overlapping"),
                 UnorderedElementsAre("vector main", "scalar fall-back"));
-    EXPECT_THAT(versions_in(binary, "inlined_twice"), UnorderedElementsAre("vector main", "scalar"));
+    EXPECT_THAT(versions_in(binary, "inlined_twice"),
+                UnorderedElementsAre("vector main", "scalar"));
     EXPECT_THAT(versions_in(binary, "unswitched"), UnorderedElementsAre("vector main", "scalar"));
   }
 }
@@ -53,7 +55,8 @@ TEST(Versions, ClangFollowsItsVectorLoopWithARemainder) {
 
 TEST(Versions, ANarrowerVectorLoopAfterTheMainOneIsARemainder) {
   const test::Workshop shop;
-  auto binary = shop.build("clang -O3 -g -march=skylake-avx512 -mprefer-vector-width=512 versions.c");
+  auto binary =
+      shop.build("clang -O3 -g -march=skylake-avx512 -mprefer-vector-width=512 versions.c");
   EXPECT_THAT(versions_in(binary, "rows"),
               UnorderedElementsAre("vector main", "vector remainder", "scalar remainder"));
 }
@@ -72,9 +75,9 @@ TEST(Versions, AnUnrolledRemainderHoldsAllTheOuterLoopsArithmetic) {
   EXPECT_EQ(loops.back().quality.version, Version::kMain);
   int fmas = 0;
   for (const ListedInstruction& listed : binary.listing(loops[0])) {
-    const bool inside = std::ranges::any_of(loops.back().unrolled_remainder, [&](AddressRange range) {
-      return range.contains(listed.address);
-    });
+    const bool inside =
+        std::ranges::any_of(loops.back().unrolled_remainder,
+                            [&](AddressRange range) { return range.contains(listed.address); });
     EXPECT_TRUE(inside || listed.kind != Kind::kFma) << listed.text;
     EXPECT_FALSE(inside && listed.line == loops[0].source.line) << listed.text;
     fmas += listed.kind == Kind::kFma ? 1 : 0;
