@@ -14,16 +14,18 @@ namespace {
 
 using namespace aggregate;
 
-// In bytes of the page, by estimate.
-constexpr std::size_t kRoom = 4'000'000;
+// In bytes of the page, by estimate. A function weighs more than each of its loops, so in a common
+// room functions would crowd them out.
+constexpr std::size_t kLoopRoom = 3'000'000;
+constexpr std::size_t kFunctionRoom = 1'000'000;
 constexpr std::size_t kListingRowSize = 50;  // beside its text
-constexpr std::size_t kBandSize = 18;
+constexpr std::size_t kBandSize = 16;
 
 // The keys of `loops` that name a row or its place, and say nothing of its machine code.
 constexpr std::array<std::string_view, 15> kNamingKeys = {
-    "parent_id", "kind",       "name",      "module", "options", "compile_options", "function",
-    "file",      "line_first", "line_last", "depth",  "address", "construct_id",    "source_loop_id",
-    "id"};
+    "parent_id",       "kind",     "name",         "module",         "options",
+    "compile_options", "function", "file",         "line_first",     "line_last",
+    "depth",           "address",  "construct_id", "source_loop_id", "id"};
 
 // One row for each function and loop, whatever the number of runs.
 Table once_each(const Table& loops, const std::vector<std::string>& keys) {
@@ -47,7 +49,7 @@ Table quality_of(const Table& loops) {
 }
 
 Table places_of(const CodeIndex& code, const Table& loops) {
-  Table table = once_each(loops, {"id", "function", "file", "options"});
+  Table table = once_each(loops, {"id", "file", "options"});
   const Cells id(table, "id");
   add_data_column(table, "source_loop_id", [&](const Row& row) {
     return cell(code.scopes.at(db::ScopeId{id.integer(row)}).source_loop);
@@ -111,26 +113,28 @@ void add_details(Page& page, const Analysis& analysis, const Table& loops) {
   }
 
   std::map<LoopId, std::size_t> sizes;
-  add_sizes(details.source, "text", sizes);
+  add_sizes(details.source, "shown_text", sizes);
   add_sizes(details.assembly, "instruction", sizes);
   std::set<LoopId> kept;
-  std::size_t used = 0;
+  std::size_t loop_room = kLoopRoom;
+  std::size_t function_room = kFunctionRoom;
   for (const LoopId id : by_priority(page, loops)) {
     const std::size_t size = sizes[id] + spread_size;
-    if (used + size > kRoom && id != page.opened) {
+    std::size_t& room =
+        analysis.code.scopes.at(db::ScopeId{id}).depth > 0 ? loop_room : function_room;
+    if (size > room && id != page.opened) {
       details.omitted.push_back(id);
       continue;
     }
-    used += size;
+    room -= std::min(size, room);
     kept.insert(id);
     for (std::size_t index = 0; index < spreads.size(); ++index) {
       if (analysis.runs[index].of(db::ScopeId{id}).by_thread.empty()) continue;
       page.runs[index].spreads.push_back(spreads[index].of(db::ScopeId{id}));
     }
   }
-  cut_listing(details.source, kept, {"id", "file", "line", "text", "time", "library_time"});
-  cut_listing(details.assembly, kept,
-              {"id", "address", "instruction", "file", "line", "samples", "time"});
+  cut_listing(details.source, kept, {"id", "file", "line", "shown_text", "time", "library_time"});
+  cut_listing(details.assembly, kept, {"id", "address", "instruction", "file", "line", "time"});
 }
 
 }  // namespace nestprof::page

@@ -23,6 +23,10 @@ constexpr std::size_t kLoops = 6;
 constexpr std::size_t kFunctions = 4;
 constexpr std::size_t kNamedHosts = 2;
 
+std::string short_commit(const std::string& commit) {
+  return fmt::format("{:.10}{}", commit, commit.ends_with("-dirty") ? "-dirty" : "");
+}
+
 std::vector<Fact> facts_of(const Analysis& analysis, const Run& run) {
   const Table hosts = hosts_table(analysis);
   std::set<std::string> names;
@@ -41,7 +45,7 @@ std::vector<Fact> facts_of(const Analysis& analysis, const Run& run) {
                           {names.size() > 1 ? "Hosts" : "Host", list_text(names, kNamedHosts)},
                           {"Started", run.started_at},
                           {"Label", run.label},
-                          {"Commit", run.git_commit}};
+                          {"Commit", short_commit(run.git_commit)}};
   std::erase_if(facts, [](const Fact& fact) { return fact.value.empty(); });
   return facts;
 }

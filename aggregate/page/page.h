@@ -102,7 +102,7 @@ struct RunPlots {
 
 // What a click on a function or loop shows.
 struct Details {
-  Table places;   // `id`, `source_loop_id`, `function`, `file`, `version` and `compile_options`
+  Table places;   // `id`, `source_loop_id`, `file` and `options`
   Table quality;  // `id`, and the figures of the machine code
   Table source;
   Table assembly;

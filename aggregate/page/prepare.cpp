@@ -17,8 +17,8 @@ namespace {
 
 using namespace aggregate;
 
-constexpr std::size_t kMostFindings = 50;  // of a run
-constexpr std::size_t kMostLoopRows = 20'000;  // over all runs
+constexpr std::size_t kMostFindings = 50;       // of a run
+constexpr std::size_t kMostLoopRows = 20'000;   // over all runs
 constexpr std::size_t kFewestLoopRows = 1'000;  // of a run, however many there are
 
 std::string gain_text(const Finding& finding) {

@@ -17,8 +17,8 @@ namespace {
 
 using namespace aggregate;
 
-constexpr std::size_t kMostRows = 12'000;    // of a table, over all runs; `loops` has its own limit
-constexpr std::size_t kFewestRows = 500;     // of a run, however many there are
+constexpr std::size_t kMostRows = 5'000;    // of a table, over all runs; `loops` has its own limit
+constexpr std::size_t kFewestRows = 500;    // of a run, however many there are
 constexpr double kLeastPathPercent = 0.05;  // narrower than a pixel of the flame graph
 
 void add(std::vector<Table>& tables, Table table, const Analysis& analysis) {

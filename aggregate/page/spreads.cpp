@@ -126,8 +126,8 @@ std::vector<Spread> Spreads::heat_map() const {
   std::vector<Spread> rows;
   for (const Key& key : ranking.top(kHeatMapRows)) {
     if (const auto* id = std::get_if<db::ScopeId>(&key)) {
-      rows.push_back({code_.scopes.at(*id).name, static_cast<LoopId>(*id),
-                      threads_.bands(times_of(*id))});
+      rows.push_back(
+          {code_.scopes.at(*id).name, static_cast<LoopId>(*id), threads_.bands(times_of(*id))});
     } else {
       const db::Category category = std::get<db::Category>(key);
       rows.push_back({.name = std::string(runtime_name(category)),

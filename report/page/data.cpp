@@ -18,15 +18,21 @@ namespace {
 using nlohmann::json;
 
 // For drawing and sorting. What is read as a cell's text is rounded from the exact value.
-json brief(double number) {
+constexpr int kCellDigits = 4;
+// The script prints these as they are: to round twice could change the last digit.
+constexpr int kBandDigits = 3;
+// The script sums and scales these before it rounds them.
+constexpr int kActivityDigits = 7;
+
+json rounded(double number, int digits) {
   if (!std::isfinite(number)) return nullptr;
-  return number == 0 ? json(0) : json(std::stod(fmt::format("{:.4g}", number)));
+  return number == 0 ? json(0) : json(std::stod(fmt::format("{:.{}g}", number, digits)));
 }
 
 json number_of(const Value* value) {
   if (const auto* count = std::get_if<std::int64_t>(value)) return *count;
   const auto* number = std::get_if<double>(value);
-  return number ? brief(*number) : nullptr;
+  return number ? rounded(*number, kCellDigits) : nullptr;
 }
 
 template <typename T>
@@ -41,7 +47,9 @@ json array_of(const Items& items, const Get& get) {
   return array;
 }
 
-json numbers_of(const std::vector<double>& numbers) { return array_of(numbers, brief); }
+json numbers_of(const std::vector<double>& numbers) {
+  return array_of(numbers, [](double number) { return rounded(number, kActivityDigits); });
+}
 
 json axis_of(const page::Axis& axis) {
   return {{"labels", array_of(axis.labels, printable_line)},
@@ -51,7 +59,8 @@ json axis_of(const page::Axis& axis) {
 
 json bands_of(const std::vector<page::Band>& bands, const page::Axis& axis) {
   const auto each = [&](double page::Band::*member) {
-    return array_of(bands, [&](const page::Band& band) { return brief(band.*member); });
+    return array_of(bands,
+                    [&](const page::Band& band) { return rounded(band.*member, kBandDigits); });
   };
   json result{{"mean", each(&page::Band::mean)}};
   if (axis.is_grouped) {
@@ -84,88 +93,83 @@ json plots_of(const page::RunPlots& plots) {
             {"series", array_of(plots.activity.series, series_of)}}}};
 }
 
-// Tables go column by column, and each distinct text is held once.
-class TableEncoder {
- public:
-  json grid(const Grid& grid) {
-    const Sheet& sheet = grid.sheet;
-    json columns = json::array();
-    for (std::size_t index = 0; index < sheet.headings.size(); ++index) {
-      const Heading& heading = sheet.headings[index];
-      json column{{"key", heading.key},
-                  {"title", heading.title},
-                  {"definition", heading.definition},
-                  {"run", or_null(heading.run)},
-                  {"isAmount", heading.unit != Unit::kNone}};
-      column["texts"] =
-          array_of(sheet.lines, [&](const Line& line) { return intern(line.cells[index]); });
-      if (heading.numeric) {
-        column["values"] =
-            array_of(sheet.lines, [&](const Line& line) { return number_of(line.values[index]); });
-      }
-      columns.push_back(std::move(column));
-    }
-    const auto link = [&](const Line& line) { return or_null(link_of(*grid.table, line)); };
-    return {{"name", grid.table->name},
-            {"title", sheet.title},
-            {"isTree", sheet.layout == Layout::kTree},
-            {"columns", std::move(columns)},
-            {"depths", array_of(sheet.lines, &Line::depth)},
-            {"hasChildren", array_of(sheet.lines, [](const Line& line) { return +(line.mark == "►"); })},
-            {"links", array_of(sheet.lines, link)}};
-  }
-
-  // Its first column is `id`. Text keeps its tabs.
-  json by_loop(const Table& table) {
-    json columns = json::array();
-    for (std::size_t index = 1; index < table.columns.size(); ++index) {
-      const Column& source = table.columns[index];
-      json column{{"key", source.key}, {"title", source.title}, {"definition", source.definition}};
-      column["texts"] = array_of(table.rows, [&](const Row& row) {
-        const auto* text = std::get_if<std::string>(&row.cells[index]);
-        return intern(text ? printable(*text) : cell_text(row.cells[index], source.unit));
-      });
-      if (source.unit == Unit::kSeconds) {
-        column["values"] =
-            array_of(table.rows, [&](const Row& row) { return number_of(&row.cells[index]); });
-      }
-      columns.push_back(std::move(column));
-    }
-    return {{"ids", array_of(table.rows, [](const Row& row) { return number_of(&row.cells[0]); })},
-            {"runs", array_of(table.rows, &Row::run)},
-            {"columns", std::move(columns)}};
-  }
-
-  const std::vector<std::string>& texts() const { return texts_; }
-
- private:
-  std::size_t intern(const std::string& text) {
-    const auto [entry, is_new] = indices_.try_emplace(text, texts_.size());
-    if (is_new) texts_.push_back(text);
+// Tables go column by column, and a column holds each of its distinct texts once.
+template <typename Items, typename Get>
+void add_texts(json& column, const Items& items, const Get& text_of) {
+  json texts = json::array();
+  std::unordered_map<std::string, std::size_t> indices;
+  column["cells"] = array_of(items, [&](const auto& item) {
+    const auto [entry, is_new] = indices.try_emplace(text_of(item), indices.size());
+    if (is_new) texts.push_back(entry->first);
     return entry->second;
-  }
+  });
+  column["texts"] = std::move(texts);
+}
 
-  std::vector<std::string> texts_{""};
-  std::unordered_map<std::string, std::size_t> indices_{{"", 0}};
-};
+json grid_of(const Grid& grid) {
+  const Sheet& sheet = grid.sheet;
+  json columns = json::array();
+  for (std::size_t index = 0; index < sheet.headings.size(); ++index) {
+    const Heading& heading = sheet.headings[index];
+    json column{{"key", heading.key},
+                {"title", heading.title},
+                {"definition", heading.definition},
+                {"run", or_null(heading.run)},
+                {"isAmount", heading.unit != Unit::kNone}};
+    add_texts(column, sheet.lines, [&](const Line& line) { return line.cells[index]; });
+    if (heading.numeric) {
+      column["values"] =
+          array_of(sheet.lines, [&](const Line& line) { return number_of(line.values[index]); });
+    }
+    columns.push_back(std::move(column));
+  }
+  const auto link = [&](const Line& line) { return or_null(link_of(*grid.table, line)); };
+  const auto has_children = [](const Line& line) { return line.mark == "►" ? 1 : 0; };
+  return {{"name", grid.table->name},
+          {"title", sheet.title},
+          {"isTree", sheet.layout == Layout::kTree},
+          {"columns", std::move(columns)},
+          {"depths", array_of(sheet.lines, &Line::depth)},
+          {"hasChildren", array_of(sheet.lines, has_children)},
+          {"links", array_of(sheet.lines, link)}};
+}
+
+// Its first column is `id`.
+json by_loop(const Table& table) {
+  json columns = json::array();
+  for (std::size_t index = 1; index < table.columns.size(); ++index) {
+    const Column& source = table.columns[index];
+    json column{{"key", source.key}, {"title", source.title}, {"definition", source.definition}};
+    add_texts(column, table.rows,
+              [&](const Row& row) { return cell_text(row.cells[index], source.unit); });
+    if (source.unit == Unit::kSeconds) {
+      column["values"] =
+          array_of(table.rows, [&](const Row& row) { return number_of(&row.cells[index]); });
+    }
+    columns.push_back(std::move(column));
+  }
+  const auto id = [](const Row& row) { return number_of(&row.cells.front()); };
+  return {{"ids", array_of(table.rows, id)},
+          {"runs", array_of(table.rows, &Row::run)},
+          {"columns", std::move(columns)}};
+}
 
 }  // namespace
 
 void write_data(std::ostream& out, const page::Page& page, const std::vector<Grid>& grids) {
-  TableEncoder encoder;
   const page::Details& details = page.details;
   json data{{"profile", printable_line(page.profile)},
             {"opened", or_null(page.opened)},
             {"withCode", details.with_code},
             {"omitted", details.omitted}};
   data["runs"] = array_of(page.runs, plots_of);
-  data["grids"] = array_of(grids, [&](const Grid& grid) { return encoder.grid(grid); });
-  data["places"] = encoder.by_loop(details.places);
-  data["quality"] = encoder.by_loop(details.quality);
-  data["source"] = encoder.by_loop(details.source);
-  data["assembly"] = encoder.by_loop(details.assembly);
-  data["texts"] = encoder.texts();
+  data["grids"] = array_of(grids, grid_of);
+  data["places"] = by_loop(details.places);
+  data["quality"] = by_loop(details.quality);
+  data["source"] = by_loop(details.source);
+  data["assembly"] = by_loop(details.assembly);
 
+  // Without a "<", no text can end the script element.
   const std::string text = data.dump();
   std::string_view rest = text;
   for (std::size_t at = 0; (at = rest.find('<')) != std::string_view::npos;) {

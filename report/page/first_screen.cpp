@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <ostream>
 
 #include "report/markup.h"
@@ -44,15 +45,35 @@ void write_categories(std::ostream& out, const std::vector<page::Category>& cate
       << legend << "</ul>\n";
 }
 
+// Sets flags and `quoted code` apart, so that no line breaks after a flag's hyphen. Every character
+// stays in the text, since backticks may belong to a name.
+std::string with_code_marked(std::string_view text) {
+  std::string markup;
+  while (!text.empty()) {
+    const std::size_t closing = text.starts_with('`') ? text.find('`', 1) : std::string_view::npos;
+    std::size_t length = std::min(text.find(' '), text.size() - 1) + 1;
+    if (closing != std::string_view::npos) {
+      length = closing + 1;
+      markup += "<code><i>`</i>" + escape_bytes(text.substr(1, closing - 1)) + "<i>`</i></code>";
+    } else if (text.starts_with('-') && !text.starts_with("- ")) {
+      length = text.substr(0, length).find_last_not_of(" .,;:") + 1;
+      markup += "<code>" + escape_bytes(text.substr(0, length)) + "</code>";
+    } else {
+      markup += escape_bytes(text.substr(0, length));
+    }
+    text.remove_prefix(length);
+  }
+  return markup;
+}
+
 void write_advice(std::ostream& out, const page::Advice& advice, bool is_hidden = false) {
   const std::string place =
       advice.place.empty() && advice.loop ? fmt::format("Loop {}", *advice.loop) : advice.place;
-  out << fmt::format(
-      R"(<li data-run="{}" data-loops="{}"{}><h3><span class="kind">{}</span> {} )"
-      "<span class=\"gain\">{}</span></h3>\n<p>{}</p></li>\n",
-      advice.run, fmt::join(advice.shown_with, " "), is_hidden ? " hidden" : "", escape_bytes(advice.kind),
-      linked(escape_bytes(place), advice.loop), escape_bytes(advice.gain),
-      escape_bytes(advice.message));
+  out << fmt::format(R"(<li data-run="{}" data-loops="{}"{}><h3><span class="kind">{}</span> {} )"
+                     "<span class=\"gain\">{}</span></h3>\n<p>{}</p></li>\n",
+                     advice.run, fmt::join(advice.shown_with, " "), is_hidden ? " hidden" : "",
+                     escape_bytes(advice.kind), linked(escape_bytes(place), advice.loop),
+                     escape_bytes(advice.gain), with_code_marked(advice.message));
 }
 
 void write_first_findings(std::ostream& out, const page::Page& page) {
@@ -76,8 +97,8 @@ void write_first_screen(std::ostream& out, const page::Page& page) {
   const page::Front& front = page.front;
   out << "<section id=\"overview\">\n";
   write_heading(out, page);
-  out << "<div class=\"halves\">\n<div>\n<h2>Where the time went</h2>\n<p class=\"lead\">"
-      << escape_bytes(fmt::format("{}", fmt::join(front.lead, " "))) << "</p>\n";
+  out << "<div class=\"halves\">\n<div>\n<h2>Where the time went</h2>\n";
+  write_paragraphs(out, front.lead, "lead");
   write_categories(out, front.categories);
   for (const Table& table : front.hottest) write_brief_table(out, table);
   out << "</div>\n<div>\n<h2>Most worth doing</h2>\n";

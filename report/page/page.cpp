@@ -13,10 +13,10 @@ namespace nestprof::report {
 namespace {
 
 constexpr std::string_view kStyle =
-#include "page/overview.css.inc"
-#include "page/grid.css.inc"
-#include "page/plots.css.inc"
 #include "page/detail.css.inc"
+#include "page/grid.css.inc"
+#include "page/overview.css.inc"
+#include "page/plots.css.inc"
     ;
 constexpr std::string_view kScript =
 #include "script.js.inc"
@@ -78,7 +78,8 @@ void render(std::ostream& out, const page::Page& page, const Options& options) {
     write_navigation(out, page);
     out << "<main>\n";
     write_first_screen(out, page);
-    out << "<p id=\"unscripted\" class=\"note\">Opened in a browser with JavaScript, this file also "
+    out << "<p id=\"unscripted\" class=\"note\">Opened in a browser with JavaScript, this file "
+           "also "
            "shows the tree of loops, their source, and the plots.</p>\n";
     std::vector<Grid> grids;
     for (const page::Section& section : page.sections) write_section(out, section, options, grids);

@@ -61,12 +61,15 @@ double number_in(const Value* value) {
   return number ? *number : 0;
 }
 
-// Bars are for the shares of CPU time, and the longest fills its cell.
+// Bars are for the shares of CPU time, and the longest of any run fills its cell.
 std::string bar(const Sheet& sheet, const Line& line, std::size_t column) {
   const std::string& key = sheet.headings[column].key;
   if (key != "coverage" && key != "total_coverage") return "";
   double most = 0;
-  for (const Line& other : sheet.lines) most = std::max(most, number_in(other.values[column]));
+  for (std::size_t copy = 0; copy < sheet.headings.size(); ++copy) {
+    if (sheet.headings[copy].key != key) continue;
+    for (const Line& other : sheet.lines) most = std::max(most, number_in(other.values[copy]));
+  }
   if (most == 0) return "";
   return fmt::format(R"( style="--bar:{:.3f}")", number_in(line.values[column]) / most);
 }

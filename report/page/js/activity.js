@@ -19,7 +19,7 @@ export function drawActivity(figure, plots) {
     const lines = series
       .filter(({ busyCpus }) => busyCpus[bin] > 0)
       .map(({ name, busyCpus }) => `${threeDigits(busyCpus[bin])} in ${name}`);
-    const heading = `${start} to ${ends[bin]} s: ${threeDigits(totals[bin])} CPUs busy`;
+    const heading = `${threeDigits(start)} to ${threeDigits(ends[bin])} s: ${threeDigits(totals[bin])} CPUs busy`;
     const gap = (100 * (start - (ends[bin - 1] ?? 0))) / length;
     const style = `flex:0 0 ${(100 * (ends[bin] - start)) / length}%;margin-left:${gap}%`;
     const layers = series.map(({ busyCpus }, index) =>

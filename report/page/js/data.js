@@ -6,7 +6,8 @@
  * @property {string} key
  * @property {string} title
  * @property {string} definition
- * @property {number[]} texts indices into the data's texts
+ * @property {string[]} texts the distinct ones
+ * @property {number[]} cells indices into them
  * @property {(number | null)[]} [values] of a column of numbers
  * @property {number | null} [run]
  * @property {boolean} [isAmount] whether it has a unit
@@ -45,7 +46,6 @@
  * @property {ByLoop} quality
  * @property {ByLoop} source
  * @property {ByLoop} assembly
- * @property {string[]} texts
  */
 
 /** @type {PageData} */
@@ -71,7 +71,7 @@ export function columnOf(table, key, run) {
  * @param {number} row
  */
 export function textAt(column, row) {
-  return data.texts[column?.texts[row] ?? 0];
+  return column?.texts[column.cells[row]] ?? "";
 }
 
 /**

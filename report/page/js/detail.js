@@ -51,6 +51,15 @@ function figureList(style, columns, row) {
 }
 
 /**
+ * Lines break between flags, and not after their hyphens.
+ * @param {string} options
+ */
+function flagList(options) {
+  const flags = options.split(" ").flatMap((flag) => [make("span", {}, flag), " "]);
+  return make("p", { class: "note flags" }, ...flags);
+}
+
+/**
  * @param {number} loop
  * @param {number} run
  */
@@ -193,7 +202,7 @@ export function describeLoop(loop, plots) {
     "div",
     {},
     part("Machine code", figureList("quality", quality, data.quality.ids.indexOf(loop))),
-    part("Compiled with", options ? [note(options)] : []),
+    part("Compiled with", options ? [flagList(options)] : []),
   );
   const body = make(
     "div",

@@ -5,7 +5,8 @@ import { columnOf, gridNamed, textAt, valueAt } from "./data.js";
 import { button, findAll, legend, loopLink, make, note } from "./dom.js";
 /** @import { GridData, RunPlots } from "./data.js" */
 
-const NARROWEST_FRAME = 0.001; // of the width
+const NARROWEST_FRAME = 0.002; // of the width
+const NARROWEST_NAMED_FRAME = 0.025;
 const MODULE_COLOURS = 7;
 
 /**
@@ -89,6 +90,7 @@ class FlameGraph {
       const mark = this.#makeMark(frame);
       mark.style.left = `${isAbove ? 0 : (100 * (frame.start - zoomed.start)) / zoomed.width}%`;
       mark.style.width = `${100 * width}%`;
+      mark.classList.toggle("nameless", width < NARROWEST_NAMED_FRAME);
       mark.classList.toggle("zoomed", frame === zoomed);
       (levels[frame.depth] ??= []).push(mark);
     }

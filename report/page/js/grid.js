@@ -1,6 +1,6 @@
 // A table that folds, sorts and is searched. Only the rows in view are in the document.
 
-import { data, largest, textAt, valueAt } from "./data.js";
+import { largest, textAt, valueAt } from "./data.js";
 import { addressOf, button, findAll, make, numberCell, targetOf } from "./dom.js";
 import { Rows } from "./rows.js";
 /** @import { Column, GridData } from "./data.js" */
@@ -9,6 +9,7 @@ const ROW_HEIGHT = 24; // in pixels
 const ROWS_IN_VIEW = 22;
 const SPARE_ROWS = 12;
 const MOST_PRINTED_ROWS = 500;
+const LONGEST_UNBROKEN_TEXT = 40; // on paper
 
 /**
  * In digits: enough for its cells, and for its title on three lines.
@@ -16,7 +17,7 @@ const MOST_PRINTED_ROWS = 500;
  * @param {boolean} isFirst
  */
 function widthOf(column, isFirst) {
-  const cell = largest(column.texts.map((text) => data.texts[text].length));
+  const cell = largest(column.texts.map((text) => text.length));
   const word = largest(column.title.split(" ").map((each) => each.length));
   return Math.max(Math.min(cell, isFirst ? 56 : 40), word, column.title.length / 2.6) + 3;
 }
@@ -176,7 +177,12 @@ export class Grid {
       const scale = this.scales[index];
       const cell = column.values
         ? numberCell(text, scale && (valueAt(column, row) ?? 0) / scale)
-        : make("td", { title: text }, text);
+        : make(
+            "td",
+            { title: text, class: text.length > LONGEST_UNBROKEN_TEXT ? "long" : null },
+            text,
+          );
+      cell.classList.toggle("faint", column.isAmount === true && valueAt(column, row) === 0);
       cell.dataset.key = column.key;
       return cell;
     });

@@ -10,19 +10,6 @@ function fileName(path) {
 }
 
 /**
- * Takes off the indentation that all lines share.
- * @param {string[]} lines
- */
-function dedented(lines) {
-  const spaced = lines.map((line) =>
-    line.replace(/^\s+/, (gap) => gap.replace(/ {0,7}\t/g, " ".repeat(8))),
-  );
-  const indents = spaced.map((line) => line.search(/\S/)).filter((indent) => indent >= 0);
-  const margin = indents.reduce((least, indent) => Math.min(least, indent), Infinity);
-  return spaced.map((line) => line.slice(margin));
-}
-
-/**
  * @param {Column | undefined} column
  * @param {number[]} rows
  */
@@ -50,9 +37,10 @@ function listingTable(table, rows, homeFile, texts) {
       const time = valueAt(column, row);
       return numberCell(time === 0 ? "" : textAt(column, row) || "?", (time ?? 0) / top);
     });
+    const isHottest = top > 0 && times.some(([, column]) => valueAt(column, row) === top);
     return make(
       "tr",
-      { "data-place": place },
+      { "data-place": place, class: isHottest ? "hottest" : null },
       ...timeCells,
       make("td", { class: "number faint" }, place),
       ...texts.map(([, cells]) => make("td", { class: "code" }, cells[index])),
@@ -94,7 +82,7 @@ export function sourceListing(loop, run, file) {
   if (rows.length === 0) {
     return [note(file ? "No line of it has time." : "Its lines are unknown: build with -g.")];
   }
-  const lines = dedented(textsOf(data.source, "text", rows));
+  const lines = textsOf(data.source, "shown_text", rows);
   if (lines.some(Boolean)) return listingTable(data.source, rows, file, [["Source", lines]]);
   const why = data.withCode
     ? "The profile holds no text of these lines: the file was missing or changed at the merge."
@@ -117,6 +105,18 @@ export function assemblyListing(loop, run, file) {
     ["Instruction", instructions],
   ]);
   return [...listing, note("A slow instruction's time often shows on the one after it.")];
+}
+
+/**
+ * Scrolls each listing whose hottest line is out of view.
+ * @param {HTMLElement} element
+ */
+export function showHottestLines(element) {
+  for (const listing of findAll(".listing", element)) {
+    const [line] = findAll(".hottest", listing);
+    if (!line || line.offsetTop + line.offsetHeight <= listing.clientHeight) continue;
+    listing.scrollTop = line.offsetTop - listing.clientHeight / 2;
+  }
 }
 
 /**

@@ -7,7 +7,7 @@ import { addressOf, button, chooser, findAll, make, targetOf } from "./dom.js";
 import { drawFlameGraph } from "./flame_graph.js";
 import { Grid } from "./grid.js";
 import { drawHeatMap } from "./heat_map.js";
-import { tieListings } from "./listing.js";
+import { showHottestLines, tieListings } from "./listing.js";
 import { startTooltips } from "./tooltip.js";
 /** @import { RunPlots } from "./data.js" */
 
@@ -69,6 +69,7 @@ function followAddress() {
   dialog.replaceChildren(make("div", {}, top, body));
   if (!dialog.open) dialog.showModal();
   dialog.scrollTop = 0;
+  showHottestLines(dialog);
   heading.focus();
   grids.get("loops")?.reveal(loop);
 }

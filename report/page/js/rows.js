@@ -1,6 +1,6 @@
 // Which rows of a table are in view, and in which order, as it is folded, sorted and searched.
 
-import { data, textAt, valueAt } from "./data.js";
+import { textAt, valueAt } from "./data.js";
 /** @import { Column, GridData } from "./data.js" */
 
 const MOST_ROWS_UNFOLDED = 40;
@@ -121,7 +121,7 @@ export class Rows {
     /** @type {(a: number, b: number) => number} */
     const rising = column.values
       ? (a, b) => (valueAt(column, a) ?? 0) - (valueAt(column, b) ?? 0)
-      : (a, b) => collator.compare(data.texts[column.texts[a]], data.texts[column.texts[b]]);
+      : (a, b) => collator.compare(textAt(column, a), textAt(column, b));
     const isUnknown = (/** @type {number} */ row) => Number(textAt(column, row) === "");
     return [...rows].sort(
       (a, b) => isUnknown(a) - isUnknown(b) || (isFalling ? rising(b, a) : rising(a, b)),

@@ -15,9 +15,9 @@ constexpr double kMostSeconds = 2;
 void LargePage(benchmark::State& state) {
   nlohmann::json figures;
   while (state.KeepRunning()) {
-    figures = nlohmann::json::parse(
-        must(NESTPROF_SOURCE_DIR,
-             "NESTPROF_BUILD_DIR=" + quote(NESTPROF_BUILD_DIR) + " node tests/bench/page/measure.js"));
+    figures = nlohmann::json::parse(must(
+        NESTPROF_SOURCE_DIR,
+        "NESTPROF_BUILD_DIR=" + quote(NESTPROF_BUILD_DIR) + " node tests/bench/page/measure.js"));
   }
   for (const auto& [name, value] : figures.items()) state.counters[name] = value.get<double>();
   if (figures.at("megabytes") >= kMostMegabytes || figures.at("usable_s") >= kMostSeconds) {
