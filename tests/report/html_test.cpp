@@ -1,5 +1,8 @@
 #include <gmock/gmock.h>
 
+#include <sstream>
+
+#include "aggregate/page/page.h"
 #include "tests/report/documents.h"
 
 namespace nestprof::report {
@@ -32,6 +35,25 @@ TEST(Html, LongTextInATreeStaysOnOneLineAndShowsWholeUnderThePointer) {
   const std::string text(300, 'x');
   table.rows[0].cells[1] = text;
   EXPECT_THAT(rendered(table, Format::kHtml), HasSubstr("class=\"clipped\" title=\"" + text));
+}
+
+std::string page_advising(const std::string& message) {
+  std::ostringstream out;
+  render(out, page::Page{.advice = {{.kind = "kind", .message = message}}, .runs = {{}}}, {});
+  return out.str();
+}
+
+TEST(Html, AdviceSetsFlagsAndQuotedCodeApart) {
+  EXPECT_THAT(page_advising("Use -march=native, or `a - b` in a well-kept - loop. -O3"),
+              HasSubstr("<p>Use <code>-march=native</code>, or <code><i>`</i>a - b<i>`</i></code> "
+                        "in a well-kept - loop. <code>-O3</code></p>"));
+}
+
+TEST(Html, MarkupAndLoneBackticksInAdviceStayText) {
+  EXPECT_THAT(
+      page_advising("<b> -<b> `<b>` `<b>\n\x1b"),
+      HasSubstr("<p>&lt;b&gt; <code>-&lt;b&gt;</code> <code><i>`</i>&lt;b&gt;<i>`</i></code> "
+                "`&lt;b&gt; \ufffd</p>"));
 }
 
 }  // namespace

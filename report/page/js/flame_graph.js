@@ -140,7 +140,7 @@ export function drawFlameGraph(figure, plots) {
   if (!calls) return;
   const graph = new FlameGraph(calls, plots.run);
   const caption =
-    "Callees lie below their callers, as wide as their CPU time; loops are paler. A click zooms " +
-    "in, and shows paths too narrow to draw here.";
+    "Callees lie below their callers, as wide as their CPU time; loops are paler. A gap below a " +
+    "frame is its own time, or paths too narrow to draw. A click zooms in.";
   figure.append(graph.tools, graph.place, note(caption));
 }

@@ -26,7 +26,7 @@ function hasTime(column, rows) {
 function listingTable(table, rows, homeFile, texts) {
   const libraries = columnOf(table, "library_time");
   /** @type {[string, Column | undefined][]} */
-  const times = [["Time (s)", columnOf(table, "time")]];
+  const times = [["CPU time (s)", columnOf(table, "time")]];
   if (hasTime(libraries, rows)) times.push(["Libraries (s)", libraries]);
   const top = largest(times.flatMap(([, time]) => rows.map((row) => valueAt(time, row) ?? 0)));
   const lines = rows.map((row, index) => {

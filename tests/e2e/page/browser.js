@@ -9,7 +9,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
 const here = fileURLToPath(new URL(".", import.meta.url));
-const build = process.env.NESTPROF_BUILD_DIR ?? join(here, "../../../build");
+export const build = process.env.NESTPROF_BUILD_DIR ?? join(here, "../../../build");
 
 export const folder = mkdtempSync(join(tmpdir(), "nestprof-page-"));
 process.on("exit", () => rmSync(folder, { recursive: true }));

@@ -1,6 +1,16 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { cells, launch, must, partRows, profileSweep, table, tips, withPage } from "./browser.js";
+import {
+  cells,
+  generateProfile,
+  launch,
+  must,
+  partRows,
+  profileSweep,
+  table,
+  tips,
+  withPage,
+} from "./browser.js";
 
 profileSweep("--repeat 2");
 must("nestprof report sweep.db -o sweep.html");
@@ -50,6 +60,21 @@ test("the address opens a loop, and the browser's history follows", () =>
     await page.goForward();
     await page.locator("dialog").waitFor({ state: "hidden" });
   }));
+
+test("a long listing opens at its hottest line", () => {
+  generateProfile("long.db", 300, 8);
+  must(`sqlite3 long.db 'UPDATE location SET address = address + 37 * 4 WHERE id = 200001'
+        nestprof report long.db -o long.html`);
+  return withPage(browser, "long.html#loop=200001", async (page) => {
+    const listing = page.locator('dialog [aria-label="Assembly"] .listing');
+    assert.match(await listing.locator(".hottest").textContent(), /%ymm39/);
+    const [box, line] = [
+      await listing.boundingBox(),
+      await listing.locator(".hottest").boundingBox(),
+    ];
+    assert.ok(line.y + line.height <= box.y + box.height + 1);
+  });
+});
 
 test("an address of no loop says so", () =>
   withPage(browser, "sweep.html#loop=999999", async (page) => {

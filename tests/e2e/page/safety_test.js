@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { cells, generateProfile, launch, must, partRows, withPage } from "./browser.js";
 
-const MARKUP = "</script><!--<script><img id=planted src=x>\"'|`${x}`{{body}}&lt;\\";
+const MARKUP = "=</script><!--<script><img id=planted src=x>\"'|`${x}`{{body}}&lt;\\";
 const BYTES = Buffer.concat([Buffer.from(`${MARKUP}\n\x1b[31m`), Buffer.from([0xff, 0xc0])]);
 const SHOWN = `${MARKUP} \ufffd[31m\ufffd\ufffd`;
 
@@ -44,7 +44,7 @@ test("markup, escapes and invalid UTF-8 in names, paths, source and commands sta
     assert.equal((await cells(page, "loops", "name"))[0], `►${SHOWN}`);
     assert.equal((await cells(page, "threads", "host"))[0], SHOWN);
     for (const part of ["Source", "Assembly"]) {
-      assert.equal((await partRows(page, part))[0].at(-1).replace("\n", " "), SHOWN);
+      assert.equal((await partRows(page, part))[0].at(-1), SHOWN);
     }
     assert.ok((await page.locator("dialog p").first().textContent()).endsWith(SHOWN));
     assert.ok((await page.locator("#overview .notice").allTextContents()).join().includes(SHOWN));
@@ -57,6 +57,25 @@ test("they stay text in a table by itself too", () =>
     assert.equal(await page.locator("td").first().textContent(), `►${SHOWN}`);
     assert.equal(await page.locator("#planted, script").count(), 0);
   }));
+
+test("they stay text when a real job has them in its path, source and arguments", () => {
+  must(`name=$'=\\x60|\\e[31m\\n</script><img id=planted>.c'; mkdir "$(dirname "$name")"
+        sed 's,the hot line,</script><img id=planted>,' "$HERE/programs/sweep.c" >"$name"
+        gcc -O2 -g -fopenmp "./$name" -o sweep -lm
+        nestprof run --quiet -o real.db -- ./sweep "$name"
+        nestprof report real.db -o real.html`);
+  return withPage(browser, "real.html", async (page) => {
+    assert.match(await page.locator("h1").textContent(), /<\/script><img id=planted>\.c/);
+    await page.locator(".brief").getByText("script><img id=planted>.c:11").click();
+    const source = await partRows(page, "Source");
+    assert.ok(source.some((row) => row.at(-1).endsWith("// </script><img id=planted>")));
+    assert.match(
+      await page.locator("dialog p").first().textContent(),
+      /=`\|\ufffd\[31m <\/script>/,
+    );
+    assert.equal(await page.locator("#planted").count(), 0);
+  });
+});
 
 test("the page's policy lets no other script run, and nothing be fetched", () =>
   withPage(browser, "job.html", async (page, complaints) => {

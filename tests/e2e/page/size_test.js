@@ -14,6 +14,11 @@ test("the hottest loop keeps its listings", () =>
     assert.equal((await partRows(page, "Assembly")).length, 40);
   }));
 
+test("functions do not crowd loops out", () => {
+  const omittedLoops = omitted.filter((id) => id >= 200000);
+  assert.ok(omittedLoops.length < 1200 - 300, `${omittedLoops.length} of 1200 left out`);
+});
+
 test("a loop that found no room says how to see it, and that works", async () => {
   const loop = omitted.at(-1);
   await withPage(browser, `job.html#loop=${loop}`, async (page) => {
