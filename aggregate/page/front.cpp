@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 
 #include "aggregate/page/cells.h"
@@ -22,6 +23,7 @@ using namespace aggregate;
 constexpr std::size_t kLoops = 6;
 constexpr std::size_t kFunctions = 4;
 constexpr std::size_t kNamedHosts = 2;
+constexpr std::size_t kLastRuns = 2;  // more would push the one that the text is about out of view
 
 std::string short_commit(const std::string& commit) {
   return fmt::format("{:.10}{}", commit, commit.ends_with("-dirty") ? "-dirty" : "");
@@ -67,6 +69,11 @@ Front front_of(const Analysis& analysis, const Links& links) {
     links.add_to_source_loops(front.hottest.emplace_back(hottest_loops_table(analysis, kLoops)));
     links.add_to_functions(
         front.hottest.emplace_back(hottest_functions_table(analysis, kFunctions)));
+    const std::size_t runs = analysis.runs.size();
+    const int first_run = analysis.runs[runs - std::min(runs, kLastRuns)].run.number;
+    for (Table& table : front.hottest) {
+      keep_rows(table, [&](const Row& row) { return row.run >= first_run; });
+    }
     std::erase_if(front.hottest, [](const Table& table) { return table.rows.empty(); });
     for (const Topic* topic : topics()) {
       if (topic->add_to_overview != nullptr) topic->add_to_overview(analysis, overview);

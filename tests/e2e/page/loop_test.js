@@ -96,6 +96,18 @@ test("runs stand side by side, and a loop shows the run that is chosen", () =>
     assert.equal(await coverage(page), before.coverage.toFixed(2));
   }));
 
+test("of many runs, the first screen has the last two and the tree has all", () => {
+  must(`cp sweep.db three.db; nestprof run --quiet --append -o three.db -- ./sweep
+        nestprof report three.db -o three.html`);
+  return withPage(browser, "three.html", async (page) => {
+    const runsIn = async (selector) => [
+      ...new Set((await page.locator(selector).first().innerText()).match(/run_\d/g)),
+    ];
+    assert.deepEqual(await runsIn(".brief thead"), ["run_1", "run_2"]);
+    assert.deepEqual(await runsIn("#loops thead"), ["run_0", "run_1", "run_2"]);
+  });
+});
+
 test("a finding leads to its loop, which shows the advice", () =>
   withPage(browser, "sweep.html", async (page) => {
     const finding = table("sweep.db", "findings", "--run 1").find((row) => row.loop_id !== null);

@@ -23,7 +23,10 @@ test("an OpenACC job has its data clauses", () => {
   return onPageOf("./diffuse", async (page) => {
     const rows = await page.locator('[data-grid="data"] [data-row]').allTextContents();
     assert.equal(rows.length, table("job.db", "data").length);
-    assert.ok(rows.some((row) => /copyin.*conductivity/.test(row)), rows.join());
+    assert.ok(
+      rows.some((row) => /copyin.*conductivity/.test(row)),
+      rows.join(),
+    );
   });
 });
 
