@@ -6,6 +6,7 @@ import { Rows } from "./rows.js";
 /** @import { Column, GridData } from "./data.js" */
 
 const ROW_HEIGHT = 24; // in pixels
+const SIDEWAYS_STEP = 120;
 const ROWS_IN_VIEW = 22;
 const SPARE_ROWS = 12;
 const MOST_PRINTED_ROWS = 500;
@@ -276,7 +277,10 @@ export class Grid {
       Home: () => step(-Infinity),
       Enter: () => this.#open(current),
     };
-    if (this.grid.isTree && !event.shiftKey) {
+    if (!this.grid.isTree || event.shiftKey) {
+      actions.ArrowRight = () => this.scroller.scrollBy(SIDEWAYS_STEP, 0);
+      actions.ArrowLeft = () => this.scroller.scrollBy(-SIDEWAYS_STEP, 0);
+    } else {
       actions.ArrowRight = () => (rows.isOpen(current) ? step(1) : this.#unfold(current));
       actions.ArrowLeft = () =>
         rows.isOpen(current) ? this.#toggle(current) : this.#moveTo(rows.parents[current]);

@@ -82,6 +82,14 @@ test(
 );
 
 test(
+  "Shift and an arrow scroll to the columns that are out of view",
+  onPage(async (page) => {
+    for (const key of ["/", "Enter", "Shift+ArrowRight"]) await page.keyboard.press(key);
+    assert.ok((await page.locator(`${TREE} .grid`).evaluate((grid) => grid.scrollLeft)) > 0);
+  }),
+);
+
+test(
   "a column's definition shows under the pointer and at the keyboard's focus",
   onPage(async (page) => {
     await page.locator(`${TREE} th[data-key="threads"] button`).focus();
