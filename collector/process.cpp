@@ -101,10 +101,14 @@ void Process::drain() {
 void Process::drain_events(bool is_last) {
   if (ledgers_.empty() || ledgers_.back()->trace() == nullptr) return;
   LedgerReader& ledger = *ledgers_.back();
+  std::vector<std::pair<std::uint64_t, wire::Event>> events;
   const auto receive = [&](std::uint64_t account, const wire::Event& event) {
-    add_event(ledger, account, event);
+    events.emplace_back(account, event);
   };
   is_last ? ledger.trace()->drain_last(receive) : ledger.trace()->drain(receive);
+  // So that the limit ends all threads' events at one moment.
+  std::ranges::stable_sort(events, {}, [](const auto& entry) { return entry.second.end; });
+  for (const auto& [account, event] : events) add_event(ledger, account, event);
 }
 
 // An event comes after its end, and a GPU's much later, so it goes by its start.

@@ -127,6 +127,7 @@ bool is_held_narrow(const Cpu& cpu, const Build& build, const Scope& loop) {
   if (cpu.arm || !is_vectorised(loop) || loop.quality->instruction_set < InstructionSet::kAvx)
     return false;
   if (loop.quality->version == binary::Version::kRemainder) return false;
+  if (loop.quality->has(binary::Cause::kReduction)) return false;  // it adds one element at a time
   if (build.preferred_width().ends_with("=128"))
     return loop.vector_bits == 128 && cpu.vector_bits > 128;
   return loop.vector_bits == 256 && cpu.vector_bits == 512 && !build.for_widest_vectors().empty() &&
@@ -176,7 +177,11 @@ bool is_generic(const HotCode& code, const Scope& loop) {
 std::vector<Advice> judge_builds(const HotCode& code) {
   std::vector<Advice> all;
   for (const auto& advice : {not_optimised(code), generic_cpu(code), narrow_vectors(code)}) {
-    if (advice) all.push_back(*advice);
+    if (!advice) continue;
+    all.push_back(*advice);
+    if (!advice->changed.empty())
+      all.back().finding.message +=
+          " The flag reaches all code that was built alike, and the gain counts that too.";
   }
   return all;
 }

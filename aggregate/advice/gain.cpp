@@ -2,6 +2,9 @@
 
 #include <unordered_map>
 
+#include "aggregate/binary/text.h"
+#include "aggregate/omp/constructs.h"
+
 namespace nestprof::aggregate::advice {
 namespace {
 
@@ -10,6 +13,19 @@ bool can_be_spared(db::Category category) {
   using enum db::Category;
   return category != kOmp && category != kMpi && category != kCuda && category != kIo &&
          category != kPthread;
+}
+
+// Threads that take turns also wait for each other's time in the code.
+Duration longest_wait_for_turns(const HotCode& code) {
+  std::map<const Thread*, Duration> waits;
+  for (const omp::Construct& construct :
+       omp::read_constructs(code.analysis.profile, code.measured.run)) {
+    if (!binary::is_one_of(construct.kind, {"critical", "ordered", "lock"})) continue;
+    for (const omp::Share& share : construct.shares) waits[share.thread] += share.wait;
+  }
+  Duration longest{};
+  for (const auto& [thread, wait] : waits) longest = std::max(longest, wait);
+  return longest;
 }
 
 }  // namespace
@@ -67,12 +83,17 @@ void measure_gains(const HotCode& code, std::vector<Advice>& all) {
         }
       });
 
+  const Duration turns = longest_wait_for_turns(code);
   const WallTime none(code.measured.run.threads);
   for (std::size_t index = 0; index < all.size(); ++index) {
     if (all[index].changed.empty()) continue;
     WallTime wall = none;
-    for (const auto& [thread, time] : times[index]) wall.add(*thread, time);
-    all[index].finding.gain = wall.bound();
+    Duration sum{};
+    for (const auto& [thread, time] : times[index]) {
+      wall.add(*thread, time);
+      sum += time;
+    }
+    all[index].finding.gain = std::min(sum, wall.bound() + turns);
   }
 }
 

@@ -13,6 +13,8 @@ namespace {
 using binary::is_one_of;
 
 constexpr double kLeastCallPercent = 30;
+constexpr std::string_view kAllocateOnce =
+    "Allocate once, before the loop, and use that memory again.";
 
 std::string_view without_prefixes(std::string_view symbol) {
   for (const std::string_view prefix : {"GI_", "libc_", "ieee754_", "gfortran_", ""}) {
@@ -41,8 +43,7 @@ std::optional<Callee> callee_named(std::string_view symbol) {
   const std::string_view name = without_prefixes(symbol);
   if (is_one_of(name, {"malloc", "calloc", "realloc", "free", "cfree"}) ||
       name.starts_with("operator new") || name.starts_with("operator delete")) {
-    return Callee{name == "cfree" ? "free" : std::string(name),
-                  "Allocate once, before the loop, and use that memory again."};
+    return Callee{name == "cfree" ? "free" : std::string(name), kAllocateOnce};
   }
   if (is_one_of(name, {"internal_pack", "internal_unpack"})) {
     return Callee{std::string(name),
@@ -157,6 +158,8 @@ std::vector<Advice> judge_library_calls(const HotCode& code) {
                               percent_text(share), list_text(calls.names, 3), remedy));
     advice.with_libraries = true;
     advice.likeness = remedy;
+    // New memory also costs page faults and cache misses, in the kernel and wherever it is used.
+    if (remedy == kAllocateOnce) advice.changed.clear();
     all.push_back(std::move(advice));
   }
   return all;

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <filesystem>
 #include <set>
 
+#include "aggregate/advice/heading.h"
 #include "aggregate/advice/rules.h"
 #include "aggregate/binary/text.h"
 #include "aggregate/tables/wording.h"
@@ -18,12 +18,6 @@ using Scopes = std::vector<const Scope*>;
 
 constexpr double kLeastVersionPercent = 30;
 
-bool is_fortran(const SourceLoop& loop) {
-  const std::string extension =
-      binary::lower_case(std::filesystem::path(loop.file).extension().native());
-  return extension.starts_with(".f");
-}
-
 // Why a loop is scalar, as far as its code shows, and what to do about it.
 struct Diagnosis {
   std::string cause;  // follows "not vectorised: "
@@ -35,10 +29,10 @@ class Examiner {
  public:
   Examiner(const HotCode& code, const HotLoop& loop, const Scope& version)
       : code_(code),
-        version_(version),
         quality_(*version.quality),
         build_(code.options_of(version)),
-        fortran_(is_fortran(*loop.source)) {}
+        fortran_(is_fortran(*loop.source)),
+        heading_(heading_of(code, loop)) {}
 
   // Empty where vectors are not what the loop lacks. What no flag can mend comes first.
   std::optional<Diagnosis> diagnose() const {
@@ -49,13 +43,13 @@ class Examiner {
                        "Build without that for production runs.", false};
     }
     if (quality_.has(Cause::kRecurrence)) return recurrence();
+    // Such a loop waits for its loads, and a scatter may need its stores in order.
+    if (quality_.has(Cause::kIndirect)) return std::nullopt;
     if (quality_.has(Cause::kCall) && !calls_only_maths()) return other_call();
     if (quality_.has(Cause::kEarlyExit)) {
       return Diagnosis{"it may end early, on a test of its data",
                        "If that is rare, note it in a flag and test the flag after the loop."};
     }
-    // Such a loop waits for its loads, and a scatter may need its stores in order.
-    if (quality_.has(Cause::kIndirect)) return std::nullopt;
     if (quality_.has(Cause::kCall)) return maths_call();
     if (quality_.checks_errno) return root();
     if (keeps_order()) return reduction();
@@ -63,7 +57,9 @@ class Examiner {
     return unexplained();
   }
 
-  bool keeps_order() const { return quality_.has(Cause::kReduction) && !build_.may_reorder_sums(); }
+  bool keeps_order() const {
+    return quality_.has(Cause::kReduction) && !build_.may_reorder_sums() && !has_active_simd();
+  }
 
   Diagnosis reduction() const {
     const auto brake = build_.brake();
@@ -92,10 +88,20 @@ class Examiner {
     return list_text({quality_.callees.begin(), quality_.callees.end()}, 3);
   }
 
+  bool has_active_simd() const {
+    return heading_ == Heading::kSimd && build_.for_simd_directives().empty();
+  }
+
   std::string simd_directive(std::string_view clause = "") const {
     const std::string flag = build_.for_simd_directives();
-    return fmt::format("put `{} simd{}` before it{}", fortran_ ? "!$omp" : "#pragma omp", clause,
-                       flag.empty() ? "" : " and build with " + flag);
+    if (heading_ == Heading::kSimd) return fmt::format("build with {}, for its `omp simd`", flag);
+    const std::string build = flag.empty() ? "" : " and build with " + flag;
+    if (heading_ == Heading::kShared) {
+      return fmt::format("make its directive `{} simd`{}", fortran_ ? "do" : "for", build);
+    }
+    return fmt::format("{}put `{} simd{}` before it{}",
+                       heading_ == Heading::kArrayStatement ? "write it as a DO loop, " : "",
+                       fortran_ ? "!$omp" : "#pragma omp", clause, build);
   }
 
   // What the flags need besides, for any other remedy to work.
@@ -126,15 +132,17 @@ class Examiner {
     if (quality_.callees.empty() || !std::ranges::all_of(quality_.callees, is_users))
       return std::nullopt;
     return Diagnosis{"it calls " + callees_text(),
-                     "Let the compiler inline that: define it where the loop can see it, or use "
-                     "link-time optimisation." +
+                     "Have the compiler inline that. If it is in another file, use link-time "
+                     "optimisation; if not, force it with an attribute or a directive." +
                          also(),
                      false};
   }
 
   std::optional<Diagnosis> maths_call() const {
     const std::string flags = build_.for_vector_maths(code_.cpu());
-    if (flags.empty()) return std::nullopt;
+    // With neither an array nor its counter for an argument, each call takes the last one's result.
+    const bool has_input = quality_.bytes_loaded > 0 || quality_.conversions > 0;
+    if (flags.empty() || !has_input) return std::nullopt;
     return Diagnosis{
         "it calls " + callees_text(),
         fmt::format(
@@ -176,17 +184,19 @@ class Examiner {
           "Try -O3."};
     }
     const std::string report = build_.for_vectoriser_report();
-    return {"", fmt::format("{} If its iterations are independent, {}.",
-                            report.empty() ? "The compiler's report will say why."
-                                           : report + " makes the compiler say why.",
-                            simd_directive())};
+    const std::string ask = report.empty() ? "The compiler's report will say why."
+                                           : report + " makes the compiler say why.";
+    if (has_active_simd()) return {"", "It has `omp simd` already. " + ask};
+    return {"", fmt::format(
+                    "{} If its iterations are independent, and none leaves it early or throws, {}.",
+                    ask, simd_directive())};
   }
 
   const HotCode& code_;
-  const Scope& version_;
   const Quality& quality_;
   Build build_;
   bool fortran_;
+  Heading heading_;
 };
 
 std::optional<Advice> not_vectorised(const HotCode& code, const HotLoop& loop,
@@ -245,8 +255,8 @@ std::optional<Advice> wrong_version(const HotCode& code, const HotLoop& loop, co
           ? advice_on(loop, version, "scalar-fallback",
                       evidence +
                           " a scalar version, which runs when arrays overlap, have gaps, or are "
-                          "too short "
-                          "for a vector. Write to an array that the loop does not read, or give it "
+                          "too short for a vector. Write to an array that the loop does not read, "
+                          "or give it "
                           "longer, contiguous rows.")
           : advice_on(
                 loop, version, "remainder",

@@ -91,6 +91,12 @@ void set_quality(const Code& code, const std::vector<GraphLoop>& nest,
     return loops[a].source.line != 0 && loops[a].source == loops[b].source &&
            origins[a].position.scope == origins[b].position.scope;
   };
+  // A compiler that copies a loop's latch into its branches makes a nest of it, with exits inside.
+  for (std::size_t i = 0; i < nest.size(); ++i) {
+    const auto parent = nest[i].parent;
+    if (parent && same_statement(i, *parent))
+      std::erase(loops[i].quality.causes, Cause::kEarlyExit);
+  }
   const auto line = [&](std::size_t i, Node node) {
     return line_in_range(loops[i], origins[i], positions[node]);
   };

@@ -113,6 +113,12 @@ Table spread_table(const Analysis& analysis, const Scope& root) {
     for (const ThreadTime& spent : threads) builder.add({.run = measured.run.number}, spent);
   }
   Table table = builder.finish();
+  const auto calls_libraries = [&](const Measured& measured) {
+    return measured.of(root.id).reach.sum > measured.of(root.id).inclusive;
+  };
+  if (std::ranges::any_of(analysis.runs, calls_libraries)) {
+    table.notes.emplace_back("These times leave out the libraries that it calls.");
+  }
   if (is_cut) {
     table.notes.push_back(
         fmt::format("These are the {0} with the most time and the {0} with the least; add --table "

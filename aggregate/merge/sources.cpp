@@ -44,7 +44,8 @@ db::SourceLoopId Sources::source_loop(const Module& module, const binary::Loop& 
 
 void Sources::keep_text(const Module& module, const binary::Loop& loop) {
   keep_lines(module, loop.file, loop.line_first, loop.line_last);
-  keep_lines(module, loop.source.file, loop.source.line, loop.source.line);
+  keep_lines(module, loop.source.file, std::max(1, loop.source.line - db::kDirectiveLines),
+             loop.source.line);
 }
 
 void Sources::keep_nest(const Module& module, const binary::SourceFrame& place) {

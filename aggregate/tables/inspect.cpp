@@ -53,10 +53,12 @@ class Lister {
 
   Table finish() {
     Table table = table_.finish();
-    std::vector<std::string> keys{
-        "id",         "parent_id",   "kind",    "name",            "module",
-        "vector_ratio", "vector_bits", "options", "compile_options", "function",
-        "file",       "line_first",  "line_last", "depth", "address", "irreducible"};
+    std::vector<std::string> keys{"id",          "parent_id", "kind",
+                                  "name",        "module",    "vector_ratio",
+                                  "vector_bits", "options",   "compile_options",
+                                  "function",    "file",      "line_first",
+                                  "line_last",   "depth",     "address",
+                                  "irreducible"};
     std::vector<std::string> quality;
     for (const Field<LoopItem>& field : quality_fields()) quality.push_back(field.column.key);
     keys.insert(std::ranges::find(keys, "options"), quality.begin(), quality.end());

@@ -178,7 +178,8 @@ class Sender {
       if (correlation != 0 && slice.is_cause) {
         slice.link = ++last_link_;
         // After exec, CUPTI counts from the start again, and a number no longer names one call.
-        const auto [cause, is_new] = causes.try_emplace(correlation, slice.link, slice.start);
+        const auto [cause, is_new] =
+            causes.try_emplace(correlation, Cause{slice.link, slice.start});
         if (!is_new) cause->second.link.reset();
       } else if (const auto cause = causes.find(correlation); cause != causes.end()) {
         if (cause->second.start < slice.start) slice.link = cause->second.link;

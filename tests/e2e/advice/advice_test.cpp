@@ -133,6 +133,45 @@ TEST_F(Advice, AllocationIsBlamedOnItsLoopAndTheStandardLibrarysLoopsAreLeftAlon
   EXPECT_THAT(column(found, "kind"), ElementsAre("library-call"));
   EXPECT_THAT(column(found, "line"), Each(line("library.cpp", "// allocates")));
   EXPECT_THAT(messages(), Each(HasSubstr("Allocate once")));
+  EXPECT_THAT(column(found, "gain"), Each("null"));
+}
+
+TEST_F(Advice, FitsTheDirectiveThatALoopHasAlready) {
+  const auto message_at = [&](const std::string& mark) {
+    return where(findings("not-vectorised"), "line", line("headings.c", mark))
+        .at(0)
+        .text("message");
+  };
+  profile("gcc -O2 -fopenmp", "headings.c");
+  EXPECT_THAT(message_at("// shared"), HasSubstr("make its directive `for simd`"));
+  profile("gcc -O2", "headings.c");
+  EXPECT_THAT(message_at("// marked"), HasSubstr("build with -fopenmp-simd, for its `omp simd`"));
+}
+
+TEST_F(Advice, ThreadsThatTakeTurnsGainEachOthersTimeToo) {
+  profile("gcc -O2 -fopenmp", "headings.c");
+  const std::string shared = line("headings.c", "// shared");
+  EXPECT_GT(where(findings("not-vectorised"), "line", shared).at(0).number("gain"),
+            0.9 * where(table("hotspots"), "line", shared).at(0).number("time"));
+}
+
+TEST_F(Advice, HotspotsSayWhichVersionTookTheTime) {
+  const auto hottest = [&](const std::string& compiler, const std::string& loop) {
+    profile_example(compiler, loop);
+    return where(table("hotspots"), "line", example_line(loop)).at(0);
+  };
+  for (const auto& [compiler, loop, version, key] :
+       {std::tuple("gcc -O3", "polynomial", "main", "main_time"),
+        std::tuple("gcc -O3", "overlap", "fall-back", "fallback_time"),
+        std::tuple("clang -O2", "rows", "remainder", "remainder_time")}) {
+    const JsonRow row = hottest(compiler, loop);
+    EXPECT_EQ(row.text("version"), version);
+    EXPECT_GT(row.number(key), 0.9 * row.number("time"));
+  }
+  const std::string offered = must(
+      "grep -qw avx512f /proc/cpuinfo && echo -n 512 || { grep -qw avx /proc/cpuinfo && echo -n "
+      "256; } || echo -n 128");
+  EXPECT_THAT(column(where(table("loops"), "kind", "loop"), "cpu_vector_bits"), Each(offered));
 }
 
 }  // namespace

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "aggregate/advice/hot_code.h"
+
+namespace nestprof::aggregate::advice {
+
+// How a loop is written, as far as that decides where `omp simd` can go.
+enum class Heading {
+  kPlain,           // or unknown
+  kArrayStatement,  // Fortran's, which takes no directive
+  kShared,          // under `omp for` or `omp do`
+  kSimd,
+};
+
+bool is_fortran(const SourceLoop& loop);
+Heading heading_of(const HotCode& code, const HotLoop& loop);
+
+}  // namespace nestprof::aggregate::advice
