@@ -32,7 +32,7 @@ Heading heading_of(const HotCode& code, const HotLoop& loop) {
   if (!source.line_exact || !upwards.next(text)) return Heading::kPlain;
   if (is_fortran(source) && !has(text, R"(\bdo\b)")) return Heading::kArrayStatement;
   // Clauses may run over several lines, of which only the first names the directive.
-  while (upwards.next(text) && !has(text, R"([;{}]|^\s*(end\s*)?do\b|\$omp\s+end)")) {
+  while (upwards.next(text) && !has(text, R"([;{}]|#\s*endif|^\s*(end\s*)?do\b|\$omp\s+end)")) {
     if (has(text, R"((pragma\s+|\$)omp\b.*\bsimd\b)")) return Heading::kSimd;
     if (has(text, R"((pragma\s+|\$)omp\b.*\b(for|do|taskloop)\b)")) return Heading::kShared;
   }

@@ -12,6 +12,7 @@ namespace nestprof::test {
 namespace {
 
 constexpr int kRounds = 9;
+constexpr double kSamplingPoints = 1;  // the error of a bound from 5,000 samples
 
 // Returns whether the advice held.
 bool follow(benchmark::State& state, const AdviceCase& one) {
@@ -41,7 +42,7 @@ bool follow(benchmark::State& state, const AdviceCase& one) {
   state.counters["speed_up"] = speed_up;
   state.counters["saved_percent"] = saved;
   state.counters["bound_percent"] = bound;
-  const bool held = saved > 0 && saved <= bound;
+  const bool held = saved > 0 && saved <= bound + kSamplingPoints;
   if (!held) state.SetLabel("THE ADVICE DID NOT HOLD");
   return held;
 }

@@ -41,7 +41,9 @@ TEST_F(GpuTrace, EachKernelAndCopyIsLinkedToTheCallThatAskedForIt) {
 
   const JsonTable kernels = where(all, "cat", "kernel");
   EXPECT_NEAR(sum(kernels, "end") - sum(kernels, "start"), sum(table("kernels"), "time"), 1e-7);
-  EXPECT_EQ(where(all, "cat", "call").size(), sum(table("api"), "calls"));
+  JsonTable direct = table("api");
+  std::erase_if(direct, [](const JsonRow& row) { return row.number("direct_time") == 0; });
+  EXPECT_EQ(where(all, "cat", "call").size(), sum(direct, "calls"));
 }
 
 TEST_F(GpuTrace, StreamsHaveTracksAndEndBeforeTheCallThatWaitsForThem) {
