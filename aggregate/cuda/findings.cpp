@@ -128,12 +128,31 @@ void add_failures(const std::vector<Calls>& all, std::vector<Finding>& found) {
   }
 }
 
+void add_logged_errors(const Analysis& analysis, const Measured& measured,
+                       std::vector<Finding>& found) {
+  db::Statement select =
+      query_selected(analysis, measured,
+                     "SELECT path, line, name, error, sum(calls) FROM logged_error "
+                     "LEFT JOIN source_file ON source_file.id = file_id "
+                     "WHERE process_id IN selected GROUP BY file_id, line, name, error");
+  for (Calls c; select.next(c.place.file, c.place.line, c.name, c.error, c.calls);) {
+    if (is_harmless(c.error)) continue;
+    found.push_back({"failed-call", c.place.file, c.place.line, "",
+                     fmt::format("The log shows {} with {}{}. If the runtime was not just probing, "
+                                 "the job's results may be wrong: mend the cause, which may be an "
+                                 "earlier kernel.",
+                                 count_text(c.calls, "failure"), c.error,
+                                 c.name.empty() ? "" : ", in " + c.name)});
+  }
+}
+
 }  // namespace
 
 std::vector<Finding> findings(const Analysis& analysis, const Measured& measured) {
   const std::vector<Calls> calls = load_own_calls(analysis, measured);
   std::vector<Finding> found;
   add_failures(calls, found);
+  add_logged_errors(analysis, measured, found);
   WorstAtEachPlace worst;
   add_tiny_copies(calls, load_transfers(analysis, measured), worst);
   add_allocations(calls, worst);

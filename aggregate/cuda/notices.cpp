@@ -30,10 +30,17 @@ constexpr Gap kGaps[] = {
      "job more free memory, or profile a shorter case."},
     {"SELECT sum(calls - timed_calls) FROM (SELECT process_id, calls, timed_calls FROM cuda_kernel "
      "UNION ALL SELECT process_id, calls, timed_calls FROM cuda_transfer) "
-     "WHERE process_id IN selected",
+     "WHERE process_id IN selected AND process_id NOT IN (SELECT process_id FROM logged_process)",
      "record",
      "{} of kernels and transfers came without times, and count as calls only. Call "
      "cudaDeviceSynchronize before the program ends."},
+    {"SELECT sum(calls - timed_calls) * (sum(timed_calls) > 0) FROM ("
+     "SELECT process_id, calls, timed_calls FROM cuda_kernel "
+     "UNION ALL SELECT process_id, calls, timed_calls FROM cuda_transfer) "
+     "JOIN logged_process USING (process_id) WHERE process_id IN selected",
+     "event",
+     "The times leave out {} among the launches and copies, which are asynchronous or whose end "
+     "the log does not show."},
     {"SELECT count(*) FROM cuda_process WHERE tracing AND NOT finished AND process_id IN selected",
      "process",
      "The last kernels and transfers of {} may be missing: they are fetched at a normal exit, "

@@ -8,6 +8,7 @@
 #include "aggregate/cuda/notices.h"
 #include "aggregate/cuda/tables.h"
 #include "aggregate/cuda/wait.h"
+#include "aggregate/cuda/work.h"
 #include "aggregate/tables/fields.h"
 #include "aggregate/tables/wording.h"
 
@@ -43,8 +44,28 @@ void add_wait_sentence(const Analysis& analysis, Document& document) {
                   last.run.processes() > 1 ? " (the most of any process)" : ""));
 }
 
+// A log may have no times, and never tells the kind of memory.
+void add_logged(const Analysis& analysis, Document& document) {
+  const Measured& last = analysis.runs.back();
+  const std::vector<cuda::Work> kernels = cuda::load_kernels(analysis, last);
+  const std::vector<cuda::Work> transfers = cuda::load_transfers(analysis, last);
+  std::vector<std::string> keys = {"name", "place", "file", "line", "calls", "grid", "block"};
+  bool timed = !kernels.empty() && kernels.front().time;
+  if (timed) keys.emplace_back("time");
+  add_hottest(document, cuda::kernels_table(analysis),
+              timed ? "Hottest kernels" : "Most launched kernels", kOverviewKernels, keys);
+  keys = {"direction", "place", "file", "line", "calls", "bytes"};
+  timed = !transfers.empty() && transfers.front().time;
+  if (timed) keys.emplace_back("time");
+  add_hottest(document, cuda::transfers_table(analysis),
+              timed ? "Longest transfers" : "Largest transfers", kOverviewTransfers, keys);
+}
+
 void add_to_overview(const Analysis& analysis, Document& document) {
   add_wait_sentence(analysis, document);
+  if (!analysis.runs.empty() && analysis.runs.back().run.is_imported()) {
+    return add_logged(analysis, document);
+  }
   add_hottest(document, cuda::kernels_table(analysis), "Hottest kernels", kOverviewKernels,
               {"name", "place", "file", "line", "calls", "time", "max_process_time"});
   add_hottest(

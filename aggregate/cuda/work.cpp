@@ -24,7 +24,7 @@ class Sums {
     sum.min_time = least(sum.min_time, part.min_time);
     sum.max_time = std::max(sum.max_time, part.max_time);
     sum.process_times[process] = plus(sum.process_times[process], part.time);
-    sum.graph_calls += part.graph_calls;
+    if (part.graph_calls) sum.graph_calls = sum.graph_calls.value_or(0) + *part.graph_calls;
     sum.bytes += part.bytes;
     sum.timed_bytes += part.timed_bytes;
     sum.direct_time += part.direct_time;
@@ -35,7 +35,8 @@ class Sums {
     std::vector<Work> rows;
     rows.reserve(rows_.size());
     for (auto& [identity, row] : rows_) rows.push_back(std::move(row));
-    std::ranges::stable_sort(rows, std::greater{}, &Work::time);
+    std::ranges::stable_sort(rows, std::greater{},
+                             [](const Work& w) { return std::tuple(w.time, w.bytes, w.calls); });
     return rows;
   }
 

@@ -36,10 +36,10 @@ struct Work {
   struct Shape {
     std::string grid;
     std::string block;
-    std::int64_t registers = 0;
-    std::int64_t shared_memory = 0;
+    std::optional<std::int64_t> registers;
+    std::optional<std::int64_t> shared_memory;
   } shape;  // of the longest launch
-  std::int64_t graph_calls = 0;
+  std::optional<std::int64_t> graph_calls;
 
   std::int64_t bytes = 0;
   std::int64_t timed_bytes = 0;
@@ -52,7 +52,7 @@ struct Work {
   std::optional<Duration> max_process_time() const;
 };
 
-// Each by falling time.
+// Each by falling time, then bytes, then calls.
 std::vector<Work> load_calls(const Analysis& analysis, const Measured& measured);
 std::vector<Work> load_kernels(const Analysis& analysis, const Measured& measured);
 std::vector<Work> load_transfers(const Analysis& analysis, const Measured& measured);

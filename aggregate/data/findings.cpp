@@ -38,9 +38,10 @@ class Judge {
         longest([](const Share& s) { return ratio(s.bytes_repeated, s.bytes_moved()); });
     if (is_update() && !(gain && elapsed_ && *gain >= *elapsed_ * kCostlyUpdates))
       return std::nullopt;
-    std::string message =
-        fmt::format("{} {} the same host range {} times", actor(),
-                    subject_.simulated ? "would copy" : "copied", worst.most_repeats.value_or(0));
+    const bool by_size = row_.logged && !worst.live_mappings;  // the log has no addresses
+    std::string message = fmt::format(
+        "{} {} the same {} {} times", actor(), subject_.simulated ? "would copy" : "copied",
+        by_size ? "number of bytes" : "host range", worst.most_repeats.value_or(0));
     if (const Count bytes = row_.sum(&Share::bytes_repeated)) {
       message +=
           fmt::format(", {} in repeats{}", bytes_text(static_cast<double>(*bytes)), over_ranks());
@@ -49,14 +50,16 @@ class Judge {
                    ? ". Update less often or only the part that changed, or overlap the copy with "
                      "a kernel."
                    : fmt::format(
-                         ". Hoist it into a `{}` region around the loop, and use `{}` where "
+                         ". {} it into a `{}` region around the loop, and use `{}` where "
                          "the other side needs the new values.",
+                         by_size ? "If that is one array in one process, hoist" : "Hoist",
                          spelled("data"), spelled("update"));
     return finding("repeated-transfer", message, gain);
   }
 
   std::optional<Finding> tiny_copies() const {
     const Share& worst = most(&Share::copies);
+    if (row_.logged && !worst.bytes_repeated) return std::nullopt;
     const double size = ratio(worst.bytes_moved(), worst.copies);
     const double ranges = static_cast<double>(worst.copies.value_or(0)) *
                           (1 - ratio(worst.bytes_repeated, worst.bytes_moved()));
@@ -74,6 +77,7 @@ class Judge {
 
   std::optional<Finding> repeated_allocation() const {
     const Share& worst = most(&Share::allocations);
+    if (row_.logged && !(worst.live_mappings && is_users())) return std::nullopt;
     const std::int64_t cycles = worst.allocations.value_or(0) - worst.live_mappings.value_or(0);
     if (cycles < (is_region() ? kRegionAllocations : kUnstructuredAllocations) ||
         is_passed_by_value(worst)) {
@@ -100,17 +104,27 @@ class Judge {
     const std::int64_t mappings = ended.sum(&Share::live_mappings).value_or(0);
     if (mappings <= 0) return std::nullopt;
     const Count bytes = ended.sum(&Share::live_bytes);
-    return finding("never-released",
-                   fmt::format("{} {} {}{} on the device at the exit{}. Release it with `{}` "
-                               "before the host memory is freed.",
-                               actor(), subject_.simulated ? "would leave" : "left",
-                               bytes ? bytes_text(static_cast<double>(*bytes)) + " in " : "",
-                               count_text(mappings, "mapping"), over_ranks(), spelled("exit data")),
-                   std::nullopt);
+    return finding(
+        "never-released",
+        fmt::format(
+            "{} {} {}{} on the device at the {}{}. {} it with `{}` "
+            "before the host memory is freed.",
+            actor(), subject_.simulated ? "would leave" : "left",
+            bytes ? bytes_text(static_cast<double>(*bytes)) + " in " : "",
+            count_text(mappings, "mapping"), row_.logged ? "end of the log" : "exit", over_ranks(),
+            row_.logged ? "Unless the program went on, or the variable is in a `declare`, release"
+                        : "Release",
+            spelled("exit data")),
+        std::nullopt);
   }
 
  private:
+  bool is_users() const {
+    return subject_.has_name() && !contains(subject_.variable, "(dope vector)");
+  }
+
   bool is_update() const {
+    if (row_.logged) return row_.sum(&Share::allocations) == 0 && row_.sum(&Share::frees) == 0;
     return contains(subject_.directive, "update") || contains(subject_.directive, "memcpy") ||
            contains(subject_.clause, "always");
   }
@@ -125,6 +139,10 @@ class Judge {
   // Where the clause is unknown, a scalar that comes back from a kernel is taken for one.
   bool is_passed_by_value(const Share& share) const {
     if (binary::is_one_of(subject_.clause, {"reduction", "firstprivate"})) return true;
+    if (row_.logged) {
+      return share.bytes_moved() > 0 &&
+             ratio(share.bytes_moved(), share.copies) <= kLargestScalar && !is_update();
+    }
     if (!is_compute(subject_.directive) || share.bytes_moved() <= 0) return false;
     return ratio(share.bytes_moved(), share.copies) <= kLargestScalar &&
            row_.implicit.value_or(share.bytes_to_host > 0);

@@ -50,7 +50,7 @@ void import_data_clauses(const db::Database& database, Code& code,
   db::Statement insert = database.prepare(
       "INSERT INTO data_clause VALUES (?, ?, nullif(?, 0), nullif(?, ''), nullif(?, ''), "
       "nullif(?, ''), ?, nullif(?, ''), ?, ?, ?, nullif(max(?, -1), -1), ?, ?, ?, nullif(?, 0), ?, "
-      "?, ?, ?, ?, ?)");
+      "?, ?, ?, ?, ?, NULL)");
   for (auto& [key, variables] : by_call) {
     const auto& [process, call] = key;
     if (call != nullptr && call->module->binary) {

@@ -48,9 +48,11 @@ std::vector<DataRow> read_rows(const db::Profile& profile, const Run& run) {
 
   db::Statement select = profile.database().prepare(
       "SELECT file, line, site, directive, clause, variable, section, simulated, implicit, "
-      "(SELECT fate = 'exited' FROM process WHERE id = ?1), calls, bytes_requested, "
+      "coalesce((SELECT ended FROM logged_process WHERE process_id = ?1), "
+      "(SELECT fate = 'exited' FROM process WHERE id = ?1)), calls, bytes_requested, "
       "bytes_to_device, bytes_to_host, bytes_overhead, copies, allocations, most_repeats, "
-      "bytes_repeated, live_mappings, live_bytes, time FROM _process_data WHERE process_id = ?1");
+      "bytes_repeated, live_mappings, live_bytes, time, frees "
+      "FROM _process_data WHERE process_id = ?1");
   std::map<Subject, DataRow> by_subject;
   for (const db::ProcessId process : processes) {
     select.with(process);
@@ -61,9 +63,10 @@ std::vector<DataRow> read_rows(const db::Profile& profile, const Run& run) {
                        key.section, key.simulated, implicit, s.exited, s.calls, s.bytes_requested,
                        s.bytes_to_device, s.bytes_to_host, s.bytes_overhead, s.copies,
                        s.allocations, s.most_repeats, s.bytes_repeated, s.live_mappings,
-                       s.live_bytes, s.time)) {
+                       s.live_bytes, s.time, s.frees)) {
       DataRow& row = by_subject.try_emplace(key, DataRow{.subject = key}).first->second;
       row.implicit = std::max(row.implicit, implicit);
+      row.logged = run.is_imported();
       row.shares.push_back(s);
     }
   }

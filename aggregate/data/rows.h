@@ -21,7 +21,7 @@ struct Subject {
   std::string section;
   bool simulated = false;
 
-  bool has_name() const { return !variable.starts_with('#'); }
+  bool has_name() const { return !variable.empty() && !variable.starts_with('#'); }
   std::string place() const;  // "solver.c:12", or else the site
 
   friend auto operator<=>(const Subject&, const Subject&) = default;
@@ -31,7 +31,7 @@ struct Subject {
 struct Share {
   bool exited = false;
   Count calls, bytes_requested, bytes_to_device, bytes_to_host, bytes_overhead;
-  Count copies, allocations, most_repeats, bytes_repeated, live_mappings, live_bytes;
+  Count copies, allocations, frees, most_repeats, bytes_repeated, live_mappings, live_bytes;
   std::optional<Duration> time;
 
   Count bytes_moved() const;
@@ -40,6 +40,7 @@ struct Share {
 struct DataRow {
   Subject subject;
   std::optional<bool> implicit;
+  bool logged = false;  // imported, so its directive and clause are unknown
   std::vector<Share> shares;
 
   // Over the processes that recorded it.

@@ -56,7 +56,7 @@ std::vector<Field<DataRow>> subject_fields(bool mark_simulated) {
       {{"clause", "Clause", "", kNone, kData, "The data clause."},
        [](const DataRow& r) { return cell(r.subject.clause); }},
       {{"variable", "Variable", "", kNone, kAlways,
-        "Its name without subscripts, or #N if the name is unknown."},
+        "Its name without subscripts, or #N if the name is unknown. A log's name is kept whole."},
        [](const DataRow& r) { return cell(r.subject.variable); }},
       {{"implicit", "Implicit", "", kNone, kData, "Whether the compiler added the clause."},
        [](const DataRow& r) { return cell(r.implicit); }},
@@ -106,7 +106,22 @@ std::vector<Field<DataRow>> figure_fields() {
       {{"allocations", "Allocations", "", kNone, kData,
         "How often it was not present, and got device memory."},
        [](const DataRow& r) { return cell(r.sum(&Share::allocations)); }},
+      {{"frees", "Frees", "", kNone, kData, "How often a log shows its device memory freed here."},
+       [](const DataRow& r) { return cell(r.sum(&Share::frees)); }},
   };
+}
+
+// Logs tell no directives or clauses, but they do tell frees.
+void fit_to_logs(std::vector<Field<DataRow>>& fields, bool timed) {
+  std::erase_if(fields, [](const Field<DataRow>& f) { return f.column.key == "clause_label"; });
+  for (Field<DataRow>& field : fields) {
+    const std::string& key = field.column.key;
+    if (key == "directive" || key == "section" || key == "bytes_overhead" ||
+        (key == "time" && !timed)) {
+      field.column.shown = kData;
+    }
+    if (key == "allocations" || key == "frees") field.column.shown = kIfRoom;
+  }
 }
 
 struct RunRows {
@@ -118,10 +133,16 @@ Table make_table(std::string title, const std::vector<RunRows>& runs) {
   bool simulated = false;
   bool real = false;
   bool several_ranks = false;
+  bool live = false;
+  bool timed = false;
+  bool unnamed = false;
   for (const RunRows& run : runs) {
     for (const DataRow& row : run.rows) {
       (row.subject.simulated ? simulated : real) = true;
       several_ranks |= row.shares.size() > 1;
+      live |= !row.logged;
+      timed |= row.time().has_value();
+      unnamed |= row.subject.variable.empty();
     }
   }
   std::vector<Field<DataRow>> fields = subject_fields(simulated && real);
@@ -137,11 +158,18 @@ Table make_table(std::string title, const std::vector<RunRows>& runs) {
     fields.push_back(std::move(field));
   }
 
+  if (real && !live) fit_to_logs(fields, timed);
+
   TableBuilder<DataRow> builder({"data", std::move(title)}, std::move(fields));
   for (const RunRows& run : runs) {
     for (const DataRow& row : run.rows) builder.add({.run = run.run}, row);
   }
   Table table = builder.finish();
+  if (unnamed) {
+    table.notes.emplace_back(
+        "A row without a variable holds what the log does not name, or what is not the program's "
+        "own: descriptors and pointer fix-ups.");
+  }
   if (simulated) {
     table.notes.emplace_back(
         "Simulated: the program ran on the host, where nothing is copied. These bytes are what it "
@@ -157,11 +185,20 @@ void add_totals(const std::vector<DataRow>& rows, bool simulated, const std::str
   std::set<std::string> places;
   for (const DataRow& row : rows) {
     if (row.subject.simulated != simulated) continue;
+    if (row.logged && !row.sum(&Share::bytes_to_device)) continue;
     to_device += row.sum(&Share::bytes_to_device).value_or(0);
     to_host += row.sum(&Share::bytes_to_host).value_or(0);
     places.insert(row.subject.file + row.subject.place());
   }
   if (places.empty()) return;
+  if (rows.front().logged) {
+    const auto lines = std::ssize(places) - static_cast<std::int64_t>(places.count(""));
+    document.lead.push_back(fmt::format(
+        "The log{} shows {} copied to the device and {} back{}.", of_run,
+        bytes_text(static_cast<double>(to_device)), bytes_text(static_cast<double>(to_host)),
+        lines > 0 ? ", by the directives at " + count_text(lines, "source line") : ""));
+    return;
+  }
   document.lead.push_back(fmt::format(
       "The data clauses of {}{} {} {} to the device and {} back.",
       count_text(std::ssize(places), "directive"), of_run,

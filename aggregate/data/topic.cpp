@@ -4,6 +4,7 @@
 
 #include "aggregate/data/directive.h"
 #include "aggregate/data/findings.h"
+#include "aggregate/data/logged.h"
 #include "aggregate/data/table.h"
 #include "aggregate/tables/wording.h"
 
@@ -21,6 +22,7 @@ std::vector<Finding> findings(const Analysis& analysis, const Measured& measured
 }
 
 std::vector<std::string> notices(const Analysis& analysis, const Measured& measured) {
+  if (measured.run.is_imported()) return {};
   std::set<std::string> places;
   for (const data::DataRow& row : data::read_rows(analysis.profile, measured.run)) {
     // gfortran copies its own temporaries, such as array bounds, and they have no names.
@@ -38,10 +40,16 @@ std::vector<std::string> notices(const Analysis& analysis, const Measured& measu
       places.empty() ? "" : ", at " + list_text(places, 3))};
 }
 
+void add_to_overview(const Analysis& analysis, Document& document) {
+  data::add_to_overview(analysis, document);
+  data::add_logged_sentence(analysis, document);
+}
+
 }  // namespace
 
 const Topic& data_topic() {
-  static const Topic topic{{{"data", data::data_table}}, data::add_to_overview, findings, notices};
+  static const Topic topic{
+      {{"data", data::data_table}}, add_to_overview, findings, notices, data::logged_figures()};
   return topic;
 }
 

@@ -34,6 +34,14 @@ CREATE TABLE cuda_transfer (
   bytes INTEGER, timed_bytes INTEGER
 );
 CREATE INDEX cuda_transfer_by_process ON cuda_transfer (process_id);
+-- The errors in an imported log, which does not show the calls that succeeded.
+CREATE TABLE logged_error (
+  process_id INTEGER NOT NULL REFERENCES process ON DELETE CASCADE,
+  file_id INTEGER REFERENCES source_file, line INTEGER,
+  name TEXT,  -- of the call
+  error TEXT, calls INTEGER
+);
+CREATE INDEX logged_error_by_process ON logged_error (process_id);
 CREATE TABLE nvtx_range (
   process_id INTEGER NOT NULL REFERENCES process ON DELETE CASCADE,
   name TEXT, domain TEXT,

@@ -7,7 +7,7 @@ CREATE TABLE data_clause (
   line INTEGER,
   site TEXT,  -- function and offset, where the line is unknown
   directive TEXT, clause TEXT,
-  variable TEXT NOT NULL,  -- '#N' if it has no name
+  variable TEXT,  -- '#N' if it has no name; NULL for all that a log does not name
   section TEXT,
   implicit INTEGER,  -- whether the compiler added the clause
   simulated INTEGER NOT NULL,
@@ -15,9 +15,26 @@ CREATE TABLE data_clause (
   bytes_overhead INTEGER, time INTEGER, copies INTEGER, allocations INTEGER,
   most_repeats INTEGER,    -- the most copies of one host range in one direction
   bytes_repeated INTEGER,  -- in all copies but the first of each range and direction
-  live_mappings INTEGER, live_bytes INTEGER  -- still on the device when last seen
+  live_mappings INTEGER, live_bytes INTEGER,  -- still on the device when last seen
+  frees INTEGER  -- only a log has them
 );
 CREATE INDEX data_clause_by_process ON data_clause (process_id);
+
+-- A rank of an imported log. docs/import-offload.md explains it.
+CREATE TABLE logged_process (
+  process_id INTEGER PRIMARY KEY REFERENCES process ON DELETE CASCADE,
+  ended INTEGER,  -- nothing shows that its log was cut short
+  transfer_blocks INTEGER, peak_device_memory INTEGER
+);
+
+CREATE VIEW _logged_process AS
+SELECT logged_process.*, sum(allocations) AS allocations, sum(frees) AS frees
+FROM logged_process LEFT JOIN data_clause USING (process_id) GROUP BY process_id;
+
+CREATE VIEW _logged_run AS
+SELECT run, sum(transfer_blocks) AS transfer_blocks, sum(allocations) AS device_allocations,
+       sum(frees) AS device_frees, max(peak_device_memory) AS peak_device_memory
+FROM _logged_process JOIN _process_run USING (process_id) GROUP BY run;
 
 -- Inlining and unrolling give one directive several call sites.
 CREATE VIEW _process_data AS
@@ -28,7 +45,7 @@ SELECT process_id, path AS file, line, site, directive, clause, variable, sectio
        sum(bytes_overhead) AS bytes_overhead, sum(time) AS time, sum(copies) AS copies,
        sum(allocations) AS allocations, max(most_repeats) AS most_repeats,
        sum(bytes_repeated) AS bytes_repeated, sum(live_mappings) AS live_mappings,
-       sum(live_bytes) AS live_bytes
+       sum(live_bytes) AS live_bytes, sum(frees) AS frees
 FROM data_clause LEFT JOIN source_file ON source_file.id = file_id
 GROUP BY process_id, file_id, line, site, directive, clause, variable, section, simulated;
 
@@ -38,7 +55,7 @@ SELECT run.number AS run, file, line, site, directive, clause, variable, section
        iif(count(bytes_requested) = count(*), sum(bytes_requested), NULL) AS bytes_requested,
        sum(bytes_to_device) AS bytes_to_device, sum(bytes_to_host) AS bytes_to_host,
        sum(bytes_overhead) AS bytes_overhead, sum(time) / 1e9 AS time, sum(copies) AS copies,
-       sum(allocations) AS allocations, count(*) AS ranks,
+       sum(allocations) AS allocations, sum(frees) AS frees, count(*) AS ranks,
        min(bytes_to_device + bytes_to_host) AS min_rank_bytes,
        max(bytes_to_device + bytes_to_host) AS max_rank_bytes,
        min(time) / 1e9 AS min_rank_time, max(time) / 1e9 AS max_rank_time

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "db/log/offload.h"
+
+// The errors that other tools print among an offload runtime's lines.
+namespace nestprof::collector::logs::offload {
+
+// Of cuda-memcheck or compute-sanitizer, whether it tells of an error or not.
+bool is_sanitizers(std::string_view text);
+
+// A sanitizer's error, or "call to X returned error Y".
+std::optional<db::log::Offload::Failure> read_failure(std::string_view text);
+
+}  // namespace nestprof::collector::logs::offload
