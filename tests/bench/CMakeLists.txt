@@ -15,3 +15,4 @@ target_link_libraries(openmp_bench PRIVATE nestprof_test_support benchmark::benc
 add_dependencies(openmp_bench nestprof empty_regions)
 add_subdirectory(advice)
 add_subdirectory(page)
+add_subdirectory(import)
