@@ -42,6 +42,7 @@ std::vector<Finding> without_repeats(std::vector<Advice> all) {
 }
 
 std::vector<Finding> findings(const Analysis& analysis, const Measured& measured) {
+  if (measured.run.is_imported()) return {};  // no log has the machine code that advice rests on
   const advice::HotCode code(analysis, measured);
   std::vector<Advice> all;
   for (const auto judge : {advice::judge_library_calls, advice::judge_vectors,

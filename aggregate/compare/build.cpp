@@ -9,6 +9,7 @@
 #include "aggregate/binary/text.h"
 #include "aggregate/compare/events.h"
 #include "aggregate/compare/lanes.h"
+#include "aggregate/compare/listed.h"
 #include "aggregate/compare/sampled.h"
 
 namespace nestprof::aggregate::compare {
@@ -27,10 +28,42 @@ std::string users_modules(const db::Profile& profile, const Runs& runs) {
   return fmt::format("{}", fmt::join(ids, ","));
 }
 
-// A part of a run has no elapsed time.
-double run_time(const db::Profile& profile, const Run& run) {
-  if (!run.narrowed && run.under.empty()) return seconds(run.elapsed.value_or(Duration::zero()));
-  return seconds(busiest_time(profile, run));
+constexpr double kStatedResolution = 0.01;  // MAQAO rounds seconds to two places
+
+double profiled_time(const Analysis& analysis, const Measured& measured) {
+  if (measured.run.basis == Basis::kFigures) return stated_run_time(analysis, measured);
+  return seconds(busiest_time(analysis.profile, measured.run));
+}
+
+// A part of a run has no elapsed time, and nor has a table.
+double run_time(const Analysis& analysis, const Measured& measured, Footing footing) {
+  const Run& run = measured.run;
+  if (footing == Footing::kBytes) return 0;
+  if (footing == Footing::kTables || run.narrowed || !run.under.empty()) {
+    return profiled_time(analysis, measured);
+  }
+  return seconds(run.elapsed.value_or(Duration::zero()));
+}
+
+double step_of(const Run& run) {
+  if (run.is_imported()) return run.basis == Basis::kFigures ? kStatedResolution : 0;
+  return seconds(run.workload.sampled_time()) / static_cast<double>(run.workload.samples());
+}
+
+void add_items(const Analysis& analysis, const Runs& runs, const Inlining& inlining,
+               Footing footing, std::vector<Item>& items) {
+  if (footing == Footing::kTables) return add_listed_items(analysis, runs, items);
+  const std::string modules = users_modules(analysis.profile, runs);
+  const SourceText text(analysis.profile.database(), modules);
+  if (footing == Footing::kStacks)
+    add_sampled_items(analysis, runs, {modules, text, inlining}, items);
+  // Events are not narrowed to a function.
+  if (runs.back()->run.under.empty()) add_event_items(analysis, runs, text, items);
+  if (footing != Footing::kBytes) return;
+  std::erase_if(items, [](const Item& i) { return i.kind != Kind::kRun && i.kind != Kind::kData; });
+  for (Item& item : items) {
+    if (item.kind == Kind::kData) item.time.clear();
+  }
 }
 
 void add_rank_work(const Measured& measured, Build& build) {
@@ -80,6 +113,7 @@ void Inlining::add(const db::Profile& profile) {
 }
 
 std::string programs_key(const db::Profile& profile, const Run& run) {
+  if (run.is_imported()) return run.log.format + '\n';
   // Not the system's tools, which a script may or may not get to call.
   db::Statement select = profile.database().query(
       "SELECT DISTINCT identity FROM part JOIN part_module ON part_id = part.id "
@@ -92,6 +126,10 @@ std::string programs_key(const db::Profile& profile, const Run& run) {
 }
 
 std::string build_key(const db::Profile& profile, const Run& run) {
+  if (run.is_imported()) {
+    return fmt::format("{}{}\n{}", programs_key(profile, run), workers_of(profile, run),
+                       run.label.empty() ? fmt::format("\n{}", run.number) : run.label);
+  }
   std::string size;
   profile.database()
       .query(
@@ -105,6 +143,8 @@ std::string build_key(const db::Profile& profile, const Run& run) {
 
 std::string fault_of(const db::Profile& profile, const Run& run, int normal_exit) {
   if (!run.incomplete.empty()) return "is incomplete: " + run.incomplete;
+  if (run.basis == Basis::kCounts) return "holds counts of stacks, and no times";
+  if (run.is_imported()) return "";
   if (run.exit_code != normal_exit) {
     return fmt::format("failed with status {}", run.exit_code.value_or(0));
   }
@@ -117,10 +157,12 @@ std::string fault_of(const db::Profile& profile, const Run& run, int normal_exit
   return fate == "killed" ? "is incomplete: its busiest process was killed or crashed" : "";
 }
 
-Build read_build(const Analysis& analysis, const Runs& runs, const Inlining& inlining) {
+Build read_build(const Analysis& analysis, const Runs& runs, const Inlining& inlining,
+                 Footing footing) {
   const db::Profile& profile = analysis.profile;
   const Run& last = runs.back()->run;
   Build build{.file = profile.path(),
+              .basis = last.basis,
               .label = last.label,
               .git_commit = last.git_commit,
               .first_start = runs.front()->run.started_at,
@@ -136,22 +178,18 @@ Build read_build(const Analysis& analysis, const Runs& runs, const Inlining& inl
     const Run& run = measured->run;
     const Workload& workload = run.workload;
     build.runs.insert(run.number);
-    build.items[0].time.push_back(run_time(profile, run));
-    steps.push_back(seconds(workload.sampled_time()) / static_cast<double>(workload.samples()));
-    profiled.push_back(seconds(busiest_time(profile, run)));
+    build.items[0].time.push_back(run_time(analysis, *measured, footing));
+    steps.push_back(step_of(run));
+    profiled.push_back(profiled_time(analysis, *measured));
     unsampled.push_back(workload.coverage(measured->of(db::ScopeId::kUnsampled).own));
-    add_rank_work(*measured, build);
+    if (!run.is_imported()) add_rank_work(*measured, build);
   }
-  build.items[0].is_indirect = last.narrowed || !last.under.empty();
+  build.items[0].is_indirect = last.narrowed || !last.under.empty() || footing == Footing::kTables;
+  build.is_timed = footing == Footing::kStacks || std::ranges::count(build.items[0].time, 0.0) == 0;
   build.step = mean(steps);
   build.profiled_time = mean(profiled);
   build.unsampled_share = mean(unsampled);
-
-  const std::string modules = users_modules(profile, runs);
-  const SourceText text(profile.database(), modules);
-  add_sampled_items(analysis, runs, {modules, text, inlining}, build.items);
-  // Events are not narrowed to a function.
-  if (last.under.empty()) add_event_items(analysis, runs, text, build.items);
+  add_items(analysis, runs, inlining, footing, build.items);
   return build;
 }
 

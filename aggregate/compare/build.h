@@ -10,9 +10,19 @@ namespace nestprof::aggregate::compare {
 
 using Runs = std::vector<const Measured*>;
 
+// What the builds of a comparison all know.
+enum class Footing {
+  kStacks,  // everything
+  kTables,  // the rows of `loops`
+  kEvents,  // kernels and bytes
+  kBytes,   // a log's times include the logging, so they mean nothing beside measured ones
+};
+
 // Repeated runs of one build, reduced to what is compared. It outlives its profile.
 struct Build {
   std::string file;
+  Basis basis = Basis::kSamples;
+  bool is_timed = true;  // if not, the run's item is only a stand-in
   std::string label;
   std::string git_commit;
   std::set<int> runs;
@@ -54,7 +64,7 @@ class Inlining {
 std::string plain_name(std::string function);
 
 // Equal for runs of the same programs; and for those with the same numbers of ranks and threads
-// too.
+// too. An imported run shows its build only by a label.
 std::string programs_key(const db::Profile& profile, const Run& run);
 std::string build_key(const db::Profile& profile, const Run& run);
 
@@ -62,6 +72,7 @@ std::string build_key(const db::Profile& profile, const Run& run);
 // with.
 std::string fault_of(const db::Profile& profile, const Run& run, int normal_exit = 0);
 
-Build read_build(const Analysis& analysis, const Runs& runs, const Inlining& inlining);
+Build read_build(const Analysis& analysis, const Runs& runs, const Inlining& inlining,
+                 Footing footing = Footing::kStacks);
 
 }  // namespace nestprof::aggregate::compare

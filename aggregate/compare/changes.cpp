@@ -38,6 +38,13 @@ std::optional<Interval> interval_of(const Change& row, const Comparison& compari
                   estimate->high(risk), comparison.limits.threshold};
 }
 
+// An imported run may not know its number.
+bool differ_in_workers(const Comparison& comparison) {
+  const int base = comparison.base.workers;
+  const int now = comparison.now.workers;
+  return base > 0 && now > 0 && base != now;
+}
+
 struct Entry {
   const Change& row;
   std::optional<Interval> interval;
@@ -114,7 +121,8 @@ Table table_of(Table heading, const std::vector<const Change*>& rows,
   TableBuilder<Entry> table(std::move(heading), fields());
   for (const Change* row : rows) {
     Entry entry{*row, interval_of(*row, comparison)};
-    entry.more_workers = 1.0 * comparison.now.workers / std::max(1, comparison.base.workers);
+    if (differ_in_workers(comparison))
+      entry.more_workers = 1.0 * comparison.now.workers / comparison.base.workers;
     if (entry.more_workers != 1 && entry.interval && row->item().kind != Kind::kData &&
         mean(row->sides.now) > 0) {
       entry.speedup = mean(row->sides.base) / mean(row->sides.now);
@@ -146,7 +154,7 @@ Table readable(Table heading, std::vector<const Change*> rows, const Comparison&
                                 "change", "change_low", "change_high", "interval"};
   if (by_bytes) {
     keys = {"what", "function", "verdict", "base_bytes", "new_bytes", "change", "interval"};
-  } else if (comparison.base.workers != comparison.now.workers) {
+  } else if (differ_in_workers(comparison)) {
     keys.insert(keys.end(), {"speedup", "efficiency"});
   }
   if (std::ranges::any_of(rows, [](const Change* row) { return !row->note.empty(); })) {

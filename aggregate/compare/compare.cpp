@@ -1,5 +1,6 @@
 #include "aggregate/compare/compare.h"
 
+#include "aggregate/compare/align.h"
 #include "aggregate/compare/relation.h"
 #include "aggregate/compare/verdict.h"
 #include "aggregate/tables/wording.h"
@@ -44,6 +45,10 @@ Runs usable_runs(const Analysis& analysis, int normal_exit, std::vector<std::str
       usable.push_back(&measured);
     }
   }
+  const bool is_imported = analysis.runs.back().run.is_imported();
+  if (usable.empty() && is_imported) {
+    throw Error("{}, so there is nothing to compare. Import the whole log.", faults.back());
+  }
   if (usable.empty()) {
     throw Error("{}, so there is nothing to compare. Profile that build again{}.", faults.back(),
                 faults.back().ends_with("samples") ? ", with more work or a higher --rate" : "");
@@ -55,7 +60,12 @@ Runs usable_runs(const Analysis& analysis, int normal_exit, std::vector<std::str
         faults.back());
   }
   for (const std::string& fault : faults) notices.push_back(fault + ". It is left out.");
-  if (!others.empty()) {
+  if (!others.empty() && is_imported) {
+    notices.push_back(fmt::format(
+        "Left out of {}: run {}. Imported runs count as repeats only if they share a --label and "
+        "their number of threads. Choose another with --base-runs or --new-runs.",
+        file, ranges_text(others)));
+  } else if (!others.empty()) {
     notices.push_back(fmt::format(
         "Left out of {}, for another build or number of threads than its last run's: run {}. "
         "Choose runs with --base-runs and --new-runs.",
@@ -68,9 +78,40 @@ Runs usable_runs(const Analysis& analysis, int normal_exit, std::vector<std::str
 int normal_exit_of(const Analysis& base, const Analysis& now) {
   std::set<std::optional<int>> statuses;
   for (const Analysis* side : {&base, &now}) {
-    for (const Measured& measured : side->runs) statuses.insert(measured.run.exit_code);
+    for (const Measured& measured : side->runs) {
+      statuses.insert(measured.run.is_imported() ? 0 : measured.run.exit_code);
+    }
   }
   return statuses.size() == 1 ? statuses.begin()->value_or(0) : 0;
+}
+
+void align_either(Build& base, Build& now, std::vector<std::string>& notices) {
+  if (base.basis == now.basis) return;
+  Build& stated = base.basis == Basis::kFigures ? base : now;
+  Build& measured = base.basis == Basis::kFigures ? now : base;
+  const std::set<std::string> unfit = align(stated, measured);
+  drop_loops(measured, unfit);
+  if (unfit.empty()) return;
+  notices.push_back(fmt::format(
+      "Judged only as a whole, since the lines of MAQAO's loops do not fit those that ran: {}.",
+      list_text(unfit, 5)));
+}
+
+// A gate that passes for want of figures would mislead.
+void require_something_to_judge(const Build& build, Footing footing) {
+  if (build.is_timed || (footing != Footing::kTables && build.items.size() > 1)) return;
+  throw Error("{} has {}, so there is nothing to compare.", build.file,
+              footing == Footing::kTables
+                  ? "no row with a coverage and a time above 0"
+                  : "no times and no bytes moved that the other side knows");
+}
+
+// Judging needs a number for each run, but none of those may be shown.
+void forget_run_times(Build& base, Build& now, Change& run) {
+  for (Build* build : {&base, &now}) {
+    if (!build->is_timed) build->items[0].time.clear();
+  }
+  run = {.base = run.base, .now = run.now, .note = "a log does not give the run's time"};
 }
 
 std::vector<Table> tables_for(Purpose purpose, const Comparison& comparison) {
@@ -92,8 +133,12 @@ Outcome compare(const Side& base_side, const Side& now_side, const Options& opti
   inlining.add(in_now.profile);
   std::vector<std::string> notices;
   const int normal_exit = normal_exit_of(in_base, in_now);
-  const Build base = read_build(in_base, usable_runs(in_base, normal_exit, notices), inlining);
-  const Build now = read_build(in_now, usable_runs(in_now, normal_exit, notices), inlining);
+  const Footing footing = footing_of({in_base.runs.back().run.basis, in_now.runs.back().run.basis});
+  Build base = read_build(in_base, usable_runs(in_base, normal_exit, notices), inlining, footing);
+  Build now = read_build(in_now, usable_runs(in_now, normal_exit, notices), inlining, footing);
+  if (footing == Footing::kTables) align_either(base, now, notices);
+  require_something_to_judge(base, footing);
+  require_something_to_judge(now, footing);
   if (normal_exit != 0) {
     notices.push_back(fmt::format(
         "Every run failed with status {}. That is taken for the program's normal end, but nothing "
@@ -104,7 +149,9 @@ Outcome compare(const Side& base_side, const Side& now_side, const Options& opti
   const Matches matches = match(base.items, now.items);
   require_one_program(base, now, matches);
   const Limits limits{options.threshold, options.min_coverage};
-  const Comparison comparison{base, now, limits, judge(base, now, matches, limits)};
+  Judgement judgement = judge(base, now, matches, limits);
+  if (!base.is_timed || !now.is_timed) forget_run_times(base, now, judgement.changes.front());
+  const Comparison comparison{base, now, limits, std::move(judgement)};
   std::ranges::move(caveats(comparison), std::back_inserter(notices));
 
   std::vector<std::string> lines = verdict_lines(comparison);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "aggregate/compare/align.h"
 #include "aggregate/compare/changes.h"
 #include "aggregate/compare/relation.h"
 #include "aggregate/compare/steps.h"
@@ -17,7 +18,7 @@ using enum Shown;
 
 // A profile that was appended to holds several, in the order of their first runs.
 void add_builds(const db::Profile& profile, const Selection& selection, const Inlining& inlining,
-                std::vector<Build>& builds, std::vector<std::string>& notices) {
+                Footing footing, std::vector<Build>& builds, std::vector<std::string>& notices) {
   const Analysis analysis(profile, select_runs(profile, selection));
   std::map<std::string, std::size_t> places;
   std::vector<Runs> groups;
@@ -33,7 +34,35 @@ void add_builds(const db::Profile& profile, const Selection& selection, const In
     if (is_new) groups.emplace_back();
     groups[place->second].push_back(&measured);
   }
-  for (const Runs& runs : groups) builds.push_back(read_build(analysis, runs, inlining));
+  for (const Runs& runs : groups) {
+    Build build = read_build(analysis, runs, inlining, footing);
+    if (build.is_timed) {
+      builds.push_back(std::move(build));
+    } else {
+      notices.push_back(fmt::format("run_{} of {} has no times. It is left out.",
+                                    *build.runs.begin(), build.file));
+    }
+  }
+}
+
+Footing common_footing(const std::vector<db::Profile>& profiles, const Selection& selection) {
+  std::set<Basis> bases;
+  for (const db::Profile& profile : profiles) {
+    for (const Run& run : select_runs(profile, selection)) bases.insert(run.basis);
+  }
+  const Footing footing = footing_of(bases);
+  if (footing != Footing::kBytes) return footing;
+  throw Error(
+      "the times in an offload runtime's log include its logging, so they make no history "
+      "with measured ones. `nestprof compare` judges their bytes.");
+}
+
+// By the first measured build, which is likely the nearest to them in its source.
+void align_stated(std::vector<Build>& builds) {
+  const auto measured = std::ranges::find(builds, Basis::kSamples, &Build::basis);
+  for (Build& build : builds) {
+    if (build.basis == Basis::kFigures && measured != builds.end()) align(build, *measured);
+  }
 }
 
 // The first of label, commit and file that tells all builds apart.
@@ -95,7 +124,7 @@ std::vector<Field<Entry>> build_fields() {
       {{"runs", "Runs", "", kNone, kAlways, "How many runs it has."},
        [](E e) { return cell(e.build().runs.size()); }},
       {{"threads", "Threads", "", kNone, kAlways, "How many worked side by side, over all ranks."},
-       [](E e) { return cell(e.build().workers); }},
+       [](E e) { return e.build().workers > 0 ? cell(e.build().workers) : Value{}; }},
       {{"time", "Time (s)", "", kSeconds, kAlways, "The mean over its runs."},
        [](E e) { return cell(time_of(e.item())); }},
   };
@@ -177,9 +206,11 @@ Document history(const std::vector<db::Profile>& profiles, const Options& option
   for (const db::Profile& profile : profiles) inlining.add(profile);
   History history;
   Document document;
+  const Footing footing = common_footing(profiles, options.selection);
   for (const db::Profile& profile : profiles) {
-    add_builds(profile, options.selection, inlining, history.builds, document.notices);
+    add_builds(profile, options.selection, inlining, footing, history.builds, document.notices);
   }
+  align_stated(history.builds);
   const std::vector<Build>& builds = history.builds;
   if (builds.empty()) {
     throw Error("no run ended well with samples, so there is no history. {}",

@@ -19,6 +19,7 @@ struct Item {
   std::string function;
   std::string file;
   std::optional<int> line;
+  int line_last = 0;  // only of the loops of tables
 
   std::string binary;               // equal only for items of one and the same build of a module
   bool is_named_by_chance = false;  // by an address or an ordinal, which another build may reuse
@@ -40,6 +41,10 @@ struct Item {
   bool is_sampled() const { return kind == Kind::kLoop || kind == Kind::kFunction; }
   const Series& cost() const { return kind == Kind::kData ? bytes : time; }
   std::string file_name() const { return file.substr(file.rfind('/') + 1); }
+  bool holds(const Item& loop) const {
+    return line && line <= loop.line && loop.line_last <= line_last &&
+           file_name() == loop.file_name();
+  }
   std::string label() const;  // "loop solver.c:12"
 };
 

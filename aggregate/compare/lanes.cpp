@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "aggregate/compare/listed.h"
 #include "aggregate/omp/constructs.h"
 
 namespace nestprof::aggregate::compare {
@@ -55,6 +56,7 @@ Duration busiest_time(const db::Profile& profile, const Run& run) {
 }
 
 int workers_of(const db::Profile& profile, const Run& run) {
+  if (run.is_imported()) return stated_workers(profile, run);
   const omp::ThreadNumbers numbers = omp::read_thread_numbers(profile);
   const auto is_in_team = [&](const Thread* thread) { return numbers.contains(thread->id); };
   std::ptrdiff_t most = 0;

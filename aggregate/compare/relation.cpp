@@ -14,11 +14,13 @@ double shared_share(const std::vector<Item>& items, const std::vector<Item>& oth
   double whole = 0;
   double in_functions = 0;
   double in_loops = 0;
+  double all_loops = 0;
   for (std::size_t index = 0; index < items.size(); ++index) {
     const Item& item = items[index];
     if (!item.is_sampled() || item.is_indirect) continue;
     const double time = mean(item.time);
     if (item.kind == Kind::kFunction) whole += time;
+    if (item.kind == Kind::kLoop && item.line_last > 0) all_loops += time;
     const std::optional<std::size_t> partner = partners[index];
     if (!partner) {
       // A stripped program has only its name.
@@ -38,16 +40,44 @@ double shared_share(const std::vector<Item>& items, const std::vector<Item>& oth
       in_functions += time;
     }
   }
+  whole = std::max(whole, all_loops);  // a table may have only loops
   return whole > 0 ? std::max(in_functions, in_loops) / whole : have_one_name ? 1 : 0;
+}
+
+// A log names no program, so only the source files of its clauses and kernels can tell.
+bool share_no_file(const Build& base, const Build& now) {
+  const auto files_of = [](const Build& build) {
+    std::set<std::string> files;
+    for (const Item& item : build.items) {
+      if (!item.file.empty()) files.insert(item.file_name());
+    }
+    return files;
+  };
+  const std::set<std::string> before = files_of(base);
+  const std::set<std::string> after = files_of(now);
+  return !before.empty() && !after.empty() &&
+         std::ranges::none_of(before,
+                              [&](const std::string& file) { return after.contains(file); });
+}
+
+std::set<std::string> programs_of(const Build& build) {
+  const auto programs = build.setting.find("program");
+  return programs != build.setting.end() ? programs->second : std::set<std::string>{"imported"};
 }
 
 }  // namespace
 
 void require_one_program(const Build& base, const Build& now, const Matches& matches) {
-  const std::set<std::string>& before = base.setting.at("program");
-  const std::set<std::string>& after = now.setting.at("program");
-  if (shared_share(base.items, now.items, matches.of_base, before == after) >= kLeastShare ||
-      shared_share(now.items, base.items, matches.of_now, before == after) >= kLeastShare) {
+  if (base.basis == Basis::kEvents || now.basis == Basis::kEvents) {
+    if (!share_no_file(base, now)) return;
+    throw Error("{} and {} are of different programs: they have no source file in common.",
+                base.file, now.file);
+  }
+  const std::set<std::string> before = programs_of(base);
+  const std::set<std::string> after = programs_of(now);
+  const bool have_one_name = before == after && base.basis == Basis::kSamples;
+  if (shared_share(base.items, now.items, matches.of_base, have_one_name) >= kLeastShare ||
+      shared_share(now.items, base.items, matches.of_now, have_one_name) >= kLeastShare) {
     return;
   }
   throw Error(

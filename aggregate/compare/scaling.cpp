@@ -27,9 +27,10 @@ Sizes runs_by_size(const Analysis& analysis) {
   const std::string programs = programs_key(profile, analysis.runs.back().run);
   for (const Measured& measured : analysis.runs) {
     const Run& run = measured.run;
-    const std::string fault = programs_key(profile, run) == programs
-                                  ? fault_of(profile, run)
-                                  : "is of another build than the last run";
+    std::string fault = programs_key(profile, run) == programs
+                            ? fault_of(profile, run)
+                            : "is of another build than the last run";
+    if (fault.empty() && workers_of(profile, run) == 0) fault = "does not record its threads";
     if (fault.empty()) {
       sizes.groups[{workers_of(profile, run), ranks_of(run)}].push_back(&measured);
     } else {
@@ -92,9 +93,12 @@ Table scaling_table(const Analysis& analysis) {
   std::vector<Build> builds;
   std::vector<std::string> sizes;
   for (const auto& [size, runs] : groups) {
-    const Build& build = builds.emplace_back(read_build(analysis, runs, inlining));
-    sizes.push_back(fmt::format("run_{}: {} in {} ({})", *build.runs.begin(),
-                                count_text(size.first, "thread"), count_text(size.second, "rank"),
+    const bool is_stated = runs.front()->run.basis == Basis::kFigures;
+    const Build& build = builds.emplace_back(
+        read_build(analysis, runs, inlining, is_stated ? Footing::kTables : Footing::kStacks));
+    sizes.push_back(fmt::format("run_{}: {}{} ({})", *build.runs.begin(),
+                                count_text(size.first, "thread"),
+                                is_stated ? "" : " in " + count_text(size.second, "rank"),
                                 count_text(std::ssize(runs), "run")));
   }
   const std::vector<Track> tracks = hot_tracks(builds);

@@ -96,6 +96,21 @@ bool is_bounded(const db::Database& database, const Run& run) {
       .next(found);
 }
 
+void add_log(Setting& setting, const Analysis& analysis, const Measured& measured) {
+  setting[kImportedFrom].insert(measured.run.log.format);
+  if (const int workers = workers_of(analysis.profile, measured.run); workers > 0) {
+    setting["threads"].insert(std::to_string(workers));
+  }
+  if (measured.run.basis == Basis::kEvents) {
+    setting["ranks"].insert(std::to_string(ranks_of(measured.run)));
+  }
+  for (const auto& [id, times] : measured.scopes) {
+    if (times.tally.stated().value_or(db::Figures{}).coverage >= 1) {
+      add_compilation(setting, analysis.code.scopes.at(id).compile_options);
+    }
+  }
+}
+
 bool is_list(const std::string& aspect) {
   return binary::is_one_of(aspect, {"flags", "libraries", "hosts", "program"});
 }
@@ -113,11 +128,15 @@ Setting read_setting(const Analysis& analysis, const std::vector<const Measured*
   Setting setting;
   for (const Measured* measured : runs) {
     const Run& run = measured->run;
+    setting["collection"].insert(is_bounded(database, run) ? kPartOfRun : "whole run");
+    if (run.is_imported()) {
+      add_log(setting, analysis, *measured);
+      continue;
+    }
     add_modules(setting, database, run);
     add_machines(setting, database, run);
     add_variables(setting, database, run);
     setting["threads"].insert(std::to_string(workers_of(analysis.profile, run)));
-    setting["collection"].insert(is_bounded(database, run) ? kPartOfRun : "whole run");
     setting["sampling engine"].insert(run.engine());
     setting["sampling rate"].insert(std::to_string(run.rate.value_or(0)));
     for (const auto& [id, times] : measured->scopes) {
@@ -138,7 +157,10 @@ std::vector<Difference> differences(const Setting& base, const Setting& now) {
   for (const auto& [aspect, values] : now) both[aspect].second = values;
   std::vector<Difference> found;
   for (const auto& [aspect, values] : both) {
-    if (values.first == values.second) continue;
+    const auto lacks = [&, &name = aspect](const Setting& side) {
+      return side.contains(kImportedFrom) && !side.contains(name);
+    };
+    if (values.first == values.second || lacks(base) || lacks(now)) continue;
     const bool only_changes = is_list(aspect);
     const auto text = [&](std::set<std::string> own, const std::set<std::string>& other) {
       std::erase_if(own, [&](const std::string& v) { return only_changes && other.contains(v); });

@@ -13,7 +13,8 @@ namespace nestprof::aggregate::compare {
 // had.
 using Setting = std::map<std::string, std::set<std::string>>;
 
-inline constexpr const char* kPartOfRun = "part of the run";  // a value of "collection"
+inline constexpr const char* kPartOfRun = "part of the run";   // a value of "collection"
+inline constexpr const char* kImportedFrom = "imported from";  // an aspect that only a log has
 
 Setting read_setting(const Analysis& analysis, const std::vector<const Measured*>& runs);
 
@@ -24,7 +25,7 @@ struct Difference {
   bool is_unfair = false;  // it changes times, and is no property of the build
 };
 
-// The unfair ones first.
+// The unfair ones first. What a log does not record is no difference.
 std::vector<Difference> differences(const Setting& base, const Setting& now);
 
 // "CPU, threads", or empty.

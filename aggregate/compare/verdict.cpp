@@ -111,6 +111,22 @@ std::optional<std::string> repeats_caveat(const Comparison& comparison) {
       *needed);
 }
 
+void add_import_caveats(const Build& base, const Build& now, std::vector<std::string>& lines) {
+  lines.emplace_back(
+      "An imported log does not record its machine, command or input. The verdict holds only if "
+      "they were the same on both sides.");
+  for (const auto& [side, other] : {std::pair(&base, &now), std::pair(&now, &base)}) {
+    if (!side->is_timed || side->runs.size() > 1 || other->runs.size() == 1) continue;
+    lines.push_back(fmt::format("{} has one run, which is taken to vary as those of {} do.",
+                                side->file, other->file));
+  }
+  if (base.basis == Basis::kFigures || now.basis == Basis::kFigures) {
+    lines.emplace_back(
+        "Times are counted as MAQAO counts them: without the libraries called, and with what was "
+        "inlined. So a change in inlining moves time between functions.");
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> verdict_lines(const Comparison& comparison) {
@@ -118,7 +134,15 @@ std::vector<std::string> verdict_lines(const Comparison& comparison) {
   const bool has_failed = std::ranges::any_of(judgement.changes, &Change::fails);
   std::vector<std::string> lines{has_failed ? regression(judgement) : no_regression(comparison)};
   const Sides& run = judgement.changes.front().sides;
-  lines.push_back(fmt::format("A run took {} in {}, and {} in {}.", time_text(mean(run.base)),
+  if (!comparison.base.is_timed || !comparison.now.is_timed) {
+    lines.push_back(fmt::format("{} and {} have no run times to compare.",
+                                side_text(comparison.base), side_text(comparison.now)));
+    return lines;
+  }
+  const bool has_table =
+      comparison.base.basis == Basis::kFigures || comparison.now.basis == Basis::kFigures;
+  lines.push_back(fmt::format("{} took {} in {}, and {} in {}.",
+                              has_table ? "The busiest thread" : "A run", time_text(mean(run.base)),
                               side_text(comparison.base), time_text(mean(run.now)),
                               side_text(comparison.now)));
   return lines;
@@ -131,6 +155,8 @@ std::vector<std::string> caveats(const Comparison& comparison) {
   if (const std::string aspects = unfair_aspects(base.setting, now.setting); !aspects.empty()) {
     lines.push_back(fmt::format("This comparison is unfair: the two sides differ in {}.", aspects));
   }
+  const bool is_measured = base.basis == Basis::kSamples && now.basis == Basis::kSamples;
+  if (!is_measured) add_import_caveats(base, now, lines);
   if (now.setting.at("collection").contains(kPartOfRun)) {
     lines.emplace_back(
         "Only part of each run was collected. If --delay or --duration chose it, it is not the "
@@ -145,6 +171,11 @@ std::vector<std::string> caveats(const Comparison& comparison) {
         "Some functions have no symbols, so they cannot be matched, and these may even be "
         "different "
         "programs of one name. Profile builds that are not stripped.");
+  }
+  if (!is_measured) {
+    if (auto repeats = repeats_caveat(comparison); repeats && base.is_timed && now.is_timed)
+      lines.push_back(*repeats);
+    return lines;
   }
   if (auto host = slow_host(base, now, comparison.limits.threshold)) lines.push_back(*host);
   if (std::abs(base.unsampled_share - now.unsampled_share) > kUnfairUnsampledPoints) {

@@ -7,7 +7,7 @@
 namespace nestprof::aggregate {
 
 std::string SourceLoop::place() const {
-  if (!line) return fmt::format("{:#x}", address.value_or(Address{}).value);
+  if (!line) return address ? fmt::format("{:#x}", address->value) : "[unknown]";
   return fmt::format("{}:{}", std::filesystem::path(file).filename().string(), *line);
 }
 

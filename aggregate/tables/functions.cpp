@@ -16,7 +16,10 @@ using Key = std::variant<db::ScopeId, db::Category>;
 std::map<Key, Tally> tallies_of(const CodeIndex& code, const Measured& measured) {
   std::map<Key, Tally> tallies;
   for (const auto& [id, times] : measured.scopes) {
-    if (code.scopes.at(id).depth > 0 || times.tally.time() == Duration::zero()) continue;
+    if (code.scopes.at(id).depth > 0) continue;
+    // Stated figures do not add up to those of a runtime, so its functions stay apart.
+    if (times.stated && times.tally.max_time() > Duration::zero()) tallies[id] = times.tally;
+    if (times.tally.time() == Duration::zero()) continue;
     const db::Category mostly = times.categories.ranked().front().first;
     if (runtime_name(mostly).empty()) tallies[id] = times.tally;
   }
@@ -84,13 +87,18 @@ Table hottest_functions_table(const Analysis& analysis, std::size_t most) {
     const Run& run = analysis.runs[index].run;
     for (std::size_t place = 0; place < functions.size(); ++place) {
       const HotFunction& function = functions[place];
-      builder.add({.run = run.number, .identity = std::to_string(place)},
-                  {function, function.tallies[index].statistics(run.workload)});
+      Statistics statistics = function.tallies[index].statistics(run.workload);
+      const bool is_known = run.basis != Basis::kFigures && run.basis != Basis::kEvents;
+      if (!is_known && !statistics.stated) statistics.stated.emplace();
+      builder.add({.run = run.number, .identity = std::to_string(place)}, {function, statistics});
     }
   }
   Table table = builder.finish();
   std::vector<std::string> keys{"name", "module", "coverage", "max_time"};
-  if (analysis.runs.size() == 1) keys.insert(keys.end(), {"threads", "imbalance"});
+  if (analysis.runs.size() == 1) {
+    keys.emplace_back("threads");
+    if (analysis.runs.front().run.basis != Basis::kFigures) keys.emplace_back("imbalance");
+  }
   keep_columns(table, keys);
   return table;
 }

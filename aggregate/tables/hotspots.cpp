@@ -44,12 +44,20 @@ struct Item {
   Versions versions;
   Statistics statistics;
   double work_coverage = 0;
+  const Scope* stated = nullptr;  // the imported row that it is
+
+  // MAQAO's name, since several of its loops start at one line.
+  std::string place() const {
+    if (stated == nullptr) return loop.place();
+    return stated->name.substr(0, stated->name.rfind(" - " + stated->module));
+  }
+  Value if_measured(Value value) const { return stated != nullptr ? Value{} : std::move(value); }
 };
 
 std::vector<Field<Item>> fields() {
   std::vector<Field<Item>> all = {
       {{"loop", "Loop", "", kNone, kLabel, "The loop's file and line, or else its address."},
-       [](const Item& i) { return cell(i.loop.place()); }},
+       [](const Item& i) { return cell(i.place()); }},
       {{"function", "Function", "", kNone, kAlways,
         "The function that the loop is written in, even if that was inlined."},
        [](const Item& i) { return cell(i.loop.function); }},
@@ -59,7 +67,7 @@ std::vector<Field<Item>> fields() {
        [](const Item& i) { return cell(i.loop.line); }},
       {{"line_exact", "Exact Line", "", kNone, kData,
         "Whether the source text confirmed the line."},
-       [](const Item& i) { return cell(i.loop.line_exact); }},
+       [](const Item& i) { return i.if_measured(cell(i.loop.line_exact)); }},
       {{"address", "Address", "", kNone, kData, "The loop's header, where its line is unknown."},
        [](const Item& i) { return cell(i.loop.address); }},
       {{"source_loop_id", "Source Loop Id", "", kNone, kData,
@@ -70,13 +78,13 @@ std::vector<Field<Item>> fields() {
   const std::vector<Field<Item>> rest = {
       {{"library_time", "Library Time {run} (s)", "Lib {run} (s)", kSeconds, kAlways,
         "The time in libraries called from the loop, summed over threads and not in its coverage."},
-       [](const Item& i) { return cell(i.times.library); }},
+       [](const Item& i) { return i.if_measured(cell(i.times.library)); }},
       {{"vector_ratio", "Vectorisation {run} (%)", "Vec {run} (%)", kPercent, kIfRoom,
         "The share of packed instructions in the loop's versions, weighed by their time."},
        [](const Item& i) { return cell(i.versions.vector_ratio()); }},
       {{"versions", "Versions", "", kNone, kIfRoom,
         "How many machine-code loops the compiler made of it, in the functions that ran."},
-       [](const Item& i) { return cell(i.versions.count); }},
+       [](const Item& i) { return i.if_measured(cell(i.versions.count)); }},
       {{"version", "Busiest Version {run}", "Version {run}", kNone, kIfRoom,
         "Which took the most time: main, remainder (with the unrolled one) or fall-back."},
        [](const Item& i) { return cell(i.versions.busiest()); }},
@@ -104,13 +112,16 @@ std::vector<Field<Item>> fields_with_totals() {
   std::vector<Field<Item>> all = fields();
   all.push_back({{"total_coverage", "Total {run} (%)", "", kPercent, kAlways,
                   "The loop's share of the CPU time, with the libraries it calls except OpenMP."},
-                 [](const Item& i) { return cell(i.work_coverage); }});
+                 [](const Item& i) { return i.if_measured(cell(i.work_coverage)); }});
   all.push_back({{"own_coverage", "Own {run} (%)", "", kPercent, kAlways,
                   "The loop's share of the CPU time, without libraries."},
-                 [](const Item& i) { return cell(i.statistics.coverage); }});
+                 [](const Item& i) {
+                   return i.statistics.stated ? cell(i.statistics.stated->coverage)
+                                              : cell(i.statistics.coverage);
+                 }});
   all.push_back({{"total_max_time", "Max {run} (s)", "", kSeconds, kAlways,
                   "The total time of the thread that spent the most in the loop."},
-                 [](const Item& i) { return cell(i.times.work.max); }});
+                 [](const Item& i) { return i.if_measured(cell(i.times.work.max)); }});
   return all;
 }
 
@@ -153,12 +164,16 @@ void add_rows(TableBuilder<Item>& table, const Analysis& analysis, const Measure
     const auto found = measured.source_loops.find(id);
     if (found == measured.source_loops.end()) continue;
     const SourceLoopTimes& times = found->second;
-    table.add({.run = measured.run.number,
-               .identity = std::to_string(static_cast<std::int64_t>(id)),
-               .weight = workload.weight(times.reach.sum, times.reach.max),
-               .own_coverage = workload.coverage(times.tally.time())},
-              {analysis.code.source_loops.at(id), times, versions.at(id),
-               times.tally.statistics(workload), workload.coverage(times.work.sum)});
+    Row row{.run = measured.run.number,
+            .identity = std::to_string(static_cast<std::int64_t>(id)),
+            .weight = workload.weight(times.reach.sum, times.reach.max),
+            .own_coverage = workload.coverage(times.tally.time())};
+    if (const auto& stated = times.tally.stated()) {
+      row.weight = row.own_coverage = stated->coverage.value_or(0);
+    }
+    table.add(std::move(row), {analysis.code.source_loops.at(id), times, versions.at(id),
+                               times.tally.statistics(workload), workload.coverage(times.work.sum),
+                               times.stated ? &analysis.code.scopes.at(*times.stated) : nullptr});
   }
 }
 
@@ -178,7 +193,8 @@ std::vector<db::SourceLoopId> hottest_loops(const Analysis& analysis, std::size_
   Ranking<db::SourceLoopId> ranking;
   for (const Measured& measured : analysis.runs) {
     for (const auto& [id, times] : measured.source_loops) {
-      if (times.work.max > Duration::zero()) ranking.add(id, times.work.max);
+      const Duration time = times.stated ? times.tally.max_time() : times.work.max;
+      if (time > Duration::zero()) ranking.add(id, time);
     }
   }
   return ranking.top(most);
@@ -201,7 +217,10 @@ Table hottest_loops_table(const Analysis& analysis, std::size_t most) {
   } else {
     keys.insert(keys.end(), {"coverage", "max_time"});
   }
-  if (one_run) keys.insert(keys.end(), {"threads", "imbalance", "vector_ratio"});
+  if (one_run) keys.emplace_back("threads");
+  if (one_run && analysis.runs.front().run.basis != Basis::kFigures) {
+    keys.insert(keys.end(), {"imbalance", "vector_ratio"});
+  }
   table.notes.push_back(note);
   keep_columns(table, keys);
   return table;

@@ -34,7 +34,9 @@ std::vector<Field<Item>> detail_fields() {
   return {
       {{"categories", "Categories {run}", "", kNone, kIfRoom,
         "On whose behalf a function ran, in percent of its time."},
-       [](const Item& i) { return cell(i.times.categories.text()); }},
+       [](const Item& i) {
+         return cell(i.times.stated ? i.times.stated->categories : i.times.categories.text());
+       }},
       {{"options", "Compilation Options", "Options", kNone, kLabelIfRoom,
         "A function's compiler and flags, without the list that -march=native expands to."},
        [](const Item& i) { return cell(options_text(i.scope.compile_options)); }},
@@ -43,7 +45,7 @@ std::vector<Field<Item>> detail_fields() {
        [](const Item& i) { return cell(i.scope.compile_options); }},
       {{"library_time", "Library Time {run} (s)", "Lib {run} (s)", kSeconds, kAlways,
         "The time in libraries called from the row, summed over threads and not in its coverage."},
-       [](const Item& i) { return cell(i.times.library); }},
+       [](const Item& i) { return i.times.stated ? Value{} : cell(i.times.library); }},
       {{"vector_ratio", "Vectorisation (%)", "Vec (%)", kPercent, kIfRoom,
         "The share of a loop's floating-point instructions, or else its arithmetic, that is "
         "packed."},
@@ -52,7 +54,7 @@ std::vector<Field<Item>> detail_fields() {
        [](const Item& i) { return cell(i.scope.vector_bits); }},
       {{"inclusive_time", "Inclusive Time {run} (s)", "", kSeconds, kData,
         "The row's time with that of the loops inside it, summed over threads."},
-       [](const Item& i) { return cell(i.times.inclusive); }},
+       [](const Item& i) { return i.times.stated ? Value{} : cell(i.times.inclusive); }},
       {{"function", "Function", "", kNone, kData, "The function that the row is or lies in."},
        [](const Item& i) { return cell(i.scope.function_name); }},
       {{"file", "File", "", kNone, kData, "The source file, as the debug information names it."},
@@ -63,7 +65,9 @@ std::vector<Field<Item>> detail_fields() {
        [](const Item& i) { return cell(i.scope.line_last); }},
       {{"depth", "Depth", "", kNone, kData,
         "0 for a function, 1 for an outermost loop, and so on."},
-       [](const Item& i) { return cell(i.scope.depth); }},
+       [](const Item& i) {
+         return i.times.stated ? cell(i.times.stated->depth) : cell(i.scope.depth);
+       }},
       {{"address", "Address", "", kNone, kData,
         "A function's entry or a loop's header, as objdump shows it."},
        [](const Item& i) { return cell(i.scope.address); }},
@@ -75,7 +79,14 @@ std::vector<Field<Item>> detail_fields() {
 
 void append_subtrees(const CodeIndex& code, const Measured& measured, std::vector<db::ScopeId> ids,
                      std::vector<const Scope*>& order) {
+  if (measured.run.basis == Basis::kFigures) {
+    std::erase_if(ids, [&](db::ScopeId id) { return !measured.of(id).stated; });
+  }
   std::sort(ids.begin(), ids.end(), [&](db::ScopeId a, db::ScopeId b) {
+    // Where nesting is unknown, the order of the rows is the only hint of it.
+    const auto& first = measured.of(a).stated;
+    const auto& second = measured.of(b).stated;
+    if (first && second) return first->position < second->position;
     return std::pair(measured.of(b).inclusive, a) < std::pair(measured.of(a).inclusive, b);
   });
   for (const db::ScopeId id : ids) {
@@ -112,10 +123,12 @@ std::vector<const Scope*> tree_order(const Analysis& analysis, const Measured& m
 Row scope_row(const Measured& measured, const Scope& scope) {
   const ScopeTimes& times = measured.of(scope.id);
   const Workload& workload = measured.run.workload;
+  const std::optional<db::Figures>& stated = times.tally.stated();
   return {.run = measured.run.number,
           .identity = std::to_string(static_cast<std::int64_t>(scope.id)),
-          .weight = workload.weight(times.reach.sum, times.reach.max),
-          .own_coverage = workload.coverage(times.own)};
+          .weight = stated ? stated->coverage.value_or(0)
+                           : workload.weight(times.reach.sum, times.reach.max),
+          .own_coverage = times.stated ? times.stated->own_coverage : workload.coverage(times.own)};
 }
 
 LoopItem scope_item(const Measured& measured, const Scope& scope) {

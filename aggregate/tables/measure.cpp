@@ -112,6 +112,30 @@ class Measurer {
   bool keep_by_thread_;
 };
 
+void read_stated(const db::Database& database, const CodeIndex& code, Measured& measured) {
+  db::Statement select = database.query(
+      "SELECT scope_id, position, depth, categories, coverage, max_time, wall_time, threads, "
+      "dev_coverage, dev_wall FROM _stated WHERE run = ? ORDER BY position",
+      measured.run.number);
+  db::ScopeId id{};
+  StatedRow row;
+  for (db::Figures f;
+       select.next(id, row.position, row.depth, row.categories, f.coverage, f.max_time, f.wall_time,
+                   f.threads, f.dev_coverage, f.dev_wall);) {
+    row.own_coverage = f.coverage.value_or(0);
+    ScopeTimes& times = measured.scopes[id];
+    times.tally.state(f);
+    times.stated = row;
+    const Scope& scope = code.scopes.at(id);
+    if (auto& function = measured.scopes[scope.function].stated; function && scope.depth > 0) {
+      function->own_coverage = std::max(0.0, function->own_coverage - row.own_coverage);
+    }
+    if (scope.source_loop) {
+      measured.source_loops[*scope.source_loop] = {.tally = times.tally, .stated = id};
+    }
+  }
+}
+
 }  // namespace
 
 void CategoryTimes::add(const CategoryTimes& other) {
@@ -167,6 +191,7 @@ Analysis::Analysis(const db::Profile& source, std::vector<Run> selected, bool ke
   }
   calls::narrow_to_function(profile, runs);
   for (Measured& measured : runs) {
+    if (measured.run.basis == Basis::kFigures) read_stated(profile.database(), code, measured);
     Measurer measurer(profile.database(), code, measured, keep_by_thread);
     for (const Thread& thread : measured.run.threads) measurer.add(thread);
   }

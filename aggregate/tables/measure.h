@@ -43,6 +43,14 @@ struct ThreadTime {
   Duration time{};
 };
 
+// What goes with the figures of an imported row.
+struct StatedRow {
+  std::size_t position = 0;
+  std::optional<int> depth;
+  std::string categories;
+  double own_coverage = 0;  // without the loops inside it
+};
+
 struct ScopeTimes {
   Tally tally;     // a function's includes its loops; a loop's excludes its inner loops
   Duration own{};  // without any loop inside it
@@ -51,6 +59,7 @@ struct ScopeTimes {
   Extent reach;                       // inclusive, and with the libraries called
   CategoryTimes categories;           // functions only
   std::vector<ThreadTime> by_thread;  // only if asked for
+  std::optional<StatedRow> stated;    // then the times above are unknown, and zero
 };
 
 struct SourceLoopTimes {
@@ -59,6 +68,7 @@ struct SourceLoopTimes {
   Extent reach;  // with the libraries called
   // The same without OpenMP, whose waits in a parallel region would make the loop around it hot.
   Extent work;
+  std::optional<db::ScopeId> stated;  // the imported row that it is
 };
 
 // Where a run's selected threads spent their time.

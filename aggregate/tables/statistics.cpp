@@ -66,7 +66,14 @@ void Tally::add(const Workload& workload, const ThreadLoad& thread, std::int64_t
   last_phase_ = thread.phase;
 }
 
+void Tally::state(const db::Figures& figures) {
+  stated_ = figures;
+  const double time = figures.max_time.value_or(figures.wall_time.value_or(0));
+  max_time_ = std::chrono::round<Duration>(std::chrono::duration<double>(time));
+}
+
 Statistics Tally::statistics(const Workload& workload) const {
+  if (stated_) return {.stated = stated_};
   Statistics result{.samples = samples_,
                     .time = seconds(time_),
                     .coverage = workload.coverage(time_),

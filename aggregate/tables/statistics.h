@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "db/figures.h"
 #include "db/types.h"
 
 namespace nestprof::aggregate {
@@ -63,6 +64,7 @@ struct Statistics {
   double dev_wall = 0;
   std::optional<double> coverage_error;
   std::optional<double> imbalance;
+  std::optional<db::Figures> stated;  // of an imported row, of which nothing else is known
 };
 
 // Gathers a row's statistics a thread at a time, so that no table of rows by threads is needed.
@@ -70,6 +72,10 @@ class Tally {
  public:
   // Once for each thread, with the threads of a phase one after another.
   void add(const Workload& workload, const ThreadLoad& thread, std::int64_t samples, Duration time);
+
+  // In place of threads. Only `max_time` follows from it, to rank by.
+  void state(const db::Figures& figures);
+  const std::optional<db::Figures>& stated() const { return stated_; }
 
   Duration time() const { return time_; }
   Duration max_time() const { return max_time_; }
@@ -95,6 +101,7 @@ class Tally {
   Duration working_time_{};
   int working_threads_ = 0;  // of the phases that the row appears in
   std::optional<int> last_phase_;
+  std::optional<db::Figures> stated_;
 };
 
 // 0 if `whole` is.

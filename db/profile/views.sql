@@ -116,17 +116,23 @@ CROSS JOIN address_sample ON part_id = part.id AND location_id = location.id
 JOIN run ON run.id = part.run_id
 GROUP BY run.number, r.scope_id;
 
+-- A factor for what a run may not know: 1, or else NULL.
+CREATE VIEW _known AS
+SELECT number AS run, iif(basis = 'samples', 1, NULL) AS clock,
+       iif(basis IN ('samples', 'counts'), 1, NULL) AS stacks
+FROM run;
+
 CREATE VIEW summary AS
 SELECT run.number AS run, command, label, exit_code, incomplete IS NULL AS complete,
-       elapsed / 1e9 AS elapsed, coalesce(_total.profiled_time, 0) / 1e9 AS profiled_time,
-       total(t.cpu_time) / 1e9 AS cpu_time, coalesce(sum(samples), 0) AS samples,
-       coalesce(sum(lost_samples), 0) AS lost_samples,
-       coalesce(sum(truncated_samples), 0) AS truncated_samples,
+       elapsed / 1e9 AS elapsed, clock * coalesce(_total.profiled_time, 0) / 1e9 AS profiled_time,
+       clock * total(t.cpu_time) / 1e9 AS cpu_time, stacks * coalesce(sum(samples), 0) AS samples,
+       clock * coalesce(sum(lost_samples), 0) AS lost_samples,
+       clock * coalesce(sum(truncated_samples), 0) AS truncated_samples,
        iif(count(DISTINCT nullif(engine, 'none')) > 1, 'mixed', max(nullif(engine, 'none')))
          AS engine,
        (SELECT max(rate) FROM part WHERE run_id = run.id) AS rate,
-       count(DISTINCT host) AS hosts, count(DISTINCT process_id) AS processes,
-       count(t.id) AS threads,
+       clock * count(DISTINCT host) AS hosts, stacks * count(DISTINCT process_id) AS processes,
+       stacks * count(t.id) AS threads,
        (SELECT sum(collector_time) / 1e9 FROM part WHERE run_id = run.id) AS collector_time,
        strftime('%Y-%m-%dT%H:%M:%SZ', run.started_at / 1000000000, 'unixepoch') AS started_at,
        directory, run.git_commit,
@@ -136,6 +142,7 @@ SELECT run.number AS run, command, label, exit_code, incomplete IS NULL AS compl
        serial_time, parallel_work_time, omp_wait_time, omp_overhead_time, balanced_speedup,
        _mpi_free.speedup AS mpi_free_speedup
 FROM run
+JOIN _known ON _known.run = run.number
 LEFT JOIN _omp_split ON _omp_split.run = run.number
 LEFT JOIN _mpi_free ON _mpi_free.run = run.number
 LEFT JOIN _total ON _total.run = run.number
@@ -168,15 +175,16 @@ WITH RECURSIVE below (id, loop_id) AS (
 SELECT t.run, t.id, t.parent_id, iif(t.depth = 0, 'function', 'loop') AS kind, t.name,
        module.name AS module, owner.name AS function, source_file.path AS file, t.line_first,
        t.line_last, t.depth, iif(t.address IS NULL, NULL, printf('0x%x', t.address)) AS address,
-       t.irreducible, iif(t.depth = 0, s.time, coalesce(inclusive.time, 0.0)) AS inclusive_time,
+       t.irreducible,
+       clock * iif(t.depth = 0, s.time, coalesce(inclusive.time, 0.0)) AS inclusive_time,
        categories, t.compile_options, t.vector_ratio, t.vector_bits,
-       coalesce(samples, 0) AS samples, coalesce(s.time, 0.0) AS time,
-       coalesce(coverage, 0.0) AS coverage, coalesce(max_time, 0.0) AS max_time,
-       coalesce(wall_time, 0.0) AS wall_time, coalesce(threads, 0) AS threads,
-       coalesce(dev_coverage, 0.0) AS dev_coverage, coalesce(dev_wall, 0.0) AS dev_wall,
+       coalesce(samples, 0) AS samples, clock * coalesce(s.time, 0.0) AS time,
+       coalesce(coverage, 0.0) AS coverage, clock * coalesce(max_time, 0.0) AS max_time,
+       clock * coalesce(wall_time, 0.0) AS wall_time, coalesce(threads, 0) AS threads,
+       coalesce(dev_coverage, 0.0) AS dev_coverage, clock * coalesce(dev_wall, 0.0) AS dev_wall,
        iif(s.id IS NULL, 100.0 * sampled_time / cpu_time * 1.96 / (n + 1.96 * 1.96) * 1.96 / 2,
            coverage_error) AS coverage_error,
-       imbalance, coalesce(library_time, 0.0) AS library_time,
+       imbalance, clock * coalesce(library_time, 0.0) AS library_time,
        t.vectorised, t.version, t.causes, t.instructions, t.branches, t.flops, t.bytes_loaded,
        t.bytes_stored, t.fmas, t.divisions, t.integer_divisions, t.square_roots, t.gathers,
        t.scatters, t.conversions, t.calls, t.callees, t.checks_errno, t.spills, t.element_bits,
@@ -184,6 +192,7 @@ SELECT t.run, t.id, t.parent_id, iif(t.depth = 0, 'function', 'loop') AS kind, t
        u.time / 1e9 AS unrolled_time, construct_id
 FROM _tree AS t
 JOIN _total ON _total.run = t.run
+JOIN _known ON _known.run = t.run
 JOIN scope AS owner ON owner.id = t.function_id
 LEFT JOIN module ON module.id = t.module_id
 LEFT JOIN source_file ON source_file.id = t.file_id
@@ -192,7 +201,20 @@ LEFT JOIN inclusive ON inclusive.run = t.run AND inclusive.id = t.id
 LEFT JOIN mix ON mix.run = t.run AND mix.id = t.id
 LEFT JOIN _cpu_vector AS cpu ON cpu.run = t.run
 LEFT JOIN _unrolled AS u ON u.run = t.run AND u.scope_id = t.id
-LEFT JOIN _loop_construct AS c ON c.run = t.run AND c.scope_id = t.id;
+LEFT JOIN _loop_construct AS c ON c.run = t.run AND c.scope_id = t.id
+UNION ALL
+SELECT run, t.id, t.parent_id, iif(t.depth = 0, 'function', 'loop'), t.name, module.name,
+       owner.name, source_file.path, t.line_first, t.line_last, s.depth, NULL, NULL, NULL,
+       categories, t.compile_options, NULL, NULL, NULL, NULL, coverage, max_time, wall_time,
+       threads, dev_coverage, dev_wall,
+       -- From coverage_error on, only a run of our own knows.
+       NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
+       NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
+FROM _stated AS s
+JOIN scope AS t ON t.id = scope_id
+JOIN scope AS owner ON owner.id = t.function_id
+LEFT JOIN module ON module.id = t.module_id
+LEFT JOIN source_file ON source_file.id = t.file_id;
 
 CREATE VIEW hotspots AS
 WITH by_loop AS (
@@ -217,17 +239,28 @@ WITH by_loop AS (
               ELSE 'fall-back' END AS version
   FROM sums
 )
-SELECT s.run, s.id AS source_loop_id, function, module.name AS module, source_file.path AS file,
+SELECT s.run AS run, s.id AS source_loop_id, function, module.name AS module, source_file.path AS file,
        line, line_exact, iif(address IS NULL, NULL, printf('0x%x', address)) AS address, versions,
-       library_time, vector_ratio, samples, time, coverage, max_time, wall_time, threads,
-       dev_coverage, dev_wall, coverage_error, imbalance, version, main_time, remainder_time,
+       clock * library_time AS library_time, vector_ratio, samples, clock * time AS time, coverage,
+       clock * max_time AS max_time, clock * wall_time AS wall_time, threads, dev_coverage,
+       clock * dev_wall AS dev_wall, coverage_error, imbalance, version, main_time, remainder_time,
        fallback_time, unrolled_time
 FROM _statistics AS s
 JOIN source_loop ON s.kind = 'source loop' AND source_loop.id = s.id
 JOIN version ON version.run = s.run AND version.id = s.id
 JOIN module ON module.id = module_id
+JOIN _known ON _known.run = s.run
 LEFT JOIN source_file ON source_file.id = file_id
-ORDER BY s.run, max_time DESC, s.id;
+UNION ALL
+SELECT run, l.id, function, module.name, source_file.path, line, NULL, NULL, NULL, NULL, NULL, NULL,
+       NULL, coverage, max_time, wall_time, threads, dev_coverage, dev_wall, NULL, NULL, NULL, NULL,
+       NULL, NULL, NULL
+FROM _stated
+JOIN scope ON scope.id = scope_id
+JOIN source_loop AS l ON l.id = source_loop_id
+JOIN module ON module.id = l.module_id
+LEFT JOIN source_file ON source_file.id = l.file_id
+ORDER BY run, max_time DESC, source_loop_id;
 
 CREATE VIEW threads AS
 WITH share AS (
@@ -241,16 +274,18 @@ WITH share AS (
   FROM share GROUP BY id
 )
 SELECT run, host, nullif(step, '') AS step, rank, pid, tid, nullif(name, '') AS name,
-       cpu_time / 1e9 AS cpu_time, (seen_at - started_at) / 1e9 AS lifetime,
+       clock * cpu_time / 1e9 AS cpu_time, (seen_at - started_at) / 1e9 AS lifetime,
        max(0, seen_at - started_at - cpu_time) / 1e9 AS off_cpu_time,
        system_time / 1e9 AS system_time, peak_memory, nullif(cpus, '') AS cpus, categories, engine,
        samples, lost_samples, number AS omp_thread
-FROM _thread LEFT JOIN mix USING (id) LEFT JOIN omp_thread ON thread_id = id;
+FROM _thread LEFT JOIN mix USING (id) LEFT JOIN omp_thread ON thread_id = id
+JOIN _known USING (run) WHERE stacks;
 
 CREATE VIEW loop_threads AS
 SELECT run, t.id, scope.name, host, nullif(step, '') AS step, rank, pid, tid, t.samples,
-       time / 1e9 AS time, 100.0 * time / cpu_time AS coverage
+       clock * time / 1e9 AS time, 100.0 * time / cpu_time AS coverage
 FROM _thread_time AS t
 JOIN _thread ON _thread.id = thread_id
+JOIN _known USING (run)
 JOIN scope ON scope.id = t.id
 WHERE kind = 'scope' AND time > 0;

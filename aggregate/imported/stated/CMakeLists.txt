@@ -1,0 +1,1 @@
+target_sources(nestprof_merge PRIVATE write.cpp)
