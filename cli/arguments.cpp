@@ -12,6 +12,7 @@
 #include "cli/compare.h"
 #include "cli/export.h"
 #include "cli/history.h"
+#include "cli/import.h"
 #include "cli/inspect.h"
 #include "cli/merge.h"
 #include "cli/report.h"
@@ -67,6 +68,15 @@ constexpr const char* kHistoryExamples = R"(Give the oldest build first.
 Examples:
   nestprof history nightly/*.db
   nestprof history v1.db v2.db v3.db -o history.html)";
+
+constexpr const char* kImportExamples =
+    R"(It reads CRAY_ACC_DEBUG and NV_ACC_NOTIFY logs, MAQAO's Markdown table and lprof
+CSV files, and CIVL's states. Each log becomes a run.
+
+Examples:
+  nestprof import slurm-1234.out -o job.db
+  zcat job.log.gz | nestprof import -o job.db
+  nestprof import lprof/*.csv -o baseline.db)";
 
 constexpr const char* kInspectExamples = R"(Examples:
   nestprof inspect ./solver
@@ -251,6 +261,18 @@ void add_flags(CLI::App& app, HistoryOptions& options) {
   add_source_map(app, options.source_map);
 }
 
+void add_flags(CLI::App& app, ImportOptions& options) {
+  app.add_option("LOG", options.logs, "The logs; - or none is standard input")
+      ->take_all()
+      ->type_name("");
+  add_path(app, "-o,--output", "FILE.db", "The profile", options.output)->required();
+  add_value(app, "--label", "TEXT", "A name for the runs",
+            [&](Text text) { options.label = text; });
+  CLI::Option* append = app.add_flag("--append", options.append, "Add runs to the profile");
+  app.add_flag("--force", options.force, "Replace the profile")->excludes(append);
+  app.add_flag("--quiet", options.quiet, "Print only warnings");
+}
+
 void add_flags(CLI::App& app, InspectOptions& options) {
   add_path(app, "BINARY", "", "A program or a shared library", options.binary)->required();
   add_output(app, options.output);
@@ -322,6 +344,7 @@ Action parse_arguments(std::vector<std::string> words) {
   ReportOptions report;
   CompareOptions compare;
   HistoryOptions history;
+  ImportOptions imported;
   InspectOptions inspect;
   ExportOptions exported;
   MergeOptions merge;
@@ -333,6 +356,8 @@ Action parse_arguments(std::vector<std::string> words) {
               compare, compare_command, action);
   add_command(app, "history", "Show each hot loop across builds", kHistoryExamples, history,
               history_command, action);
+  add_command(app, "import", "Make a profile of other tools' logs", kImportExamples, imported,
+              import_command, action);
   add_command(app, "inspect", "List the loops of a binary without running it", kInspectExamples,
               inspect, inspect_command, action);
   add_command(app, "export", "Write folded stacks, or a timeline for Perfetto", kExportExamples,

@@ -15,7 +15,8 @@ db::Profile open(const ReportOptions& options) {
 
 Document document_for(const db::Profile& profile, const ReportOptions& options,
                       const Output& output) {
-  const aggregate::Selection& selection = options.selection;
+  aggregate::Selection selection = options.selection;
+  selection.for_reading = !output.is_for_programs();
   if (!options.table.empty()) return aggregate::table_document(profile, options.table, selection);
   if (output.is_for_programs()) return aggregate::table_document(profile, "loops", selection);
   if (selection.loop) return aggregate::loop_document(profile, selection);

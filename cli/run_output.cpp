@@ -54,8 +54,7 @@ void remove_old(const fs::path& path) {
 
 }  // namespace
 
-void prepare_output(const RunOptions& options, const std::string& own_key) {
-  const fs::path& output = options.output;
+void check_can_write(const fs::path& output) {
   const fs::path folder = fs::absolute(output).parent_path();
   if (access(folder.c_str(), W_OK | X_OK) != 0) cannot_write(output, std::strerror(errno));
   // One look, since with --force another rank may remove the file between two.
@@ -63,7 +62,11 @@ void prepare_output(const RunOptions& options, const std::string& own_key) {
   if (!output.has_filename() || (fs::exists(status) && !fs::is_regular_file(status))) {
     cannot_write(output, "it is not a plain file");
   }
+}
 
+void prepare_output(const RunOptions& options, const std::string& own_key) {
+  const fs::path& output = options.output;
+  check_can_write(output);
   const std::vector<fs::path> others = data_of_other_runs(output, own_key);
   if (others.empty()) return;
   if (options.force) {

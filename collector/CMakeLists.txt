@@ -20,4 +20,6 @@ nestprof_library(nestprof_launch SOURCES
   PUBLIC nestprof_channel nestprof_part nestprof_procfs PRIVATE PkgConfig::libdw)
 add_dependencies(nestprof_launch nestprof-collector nestprof_inject)
 
+add_subdirectory(logs)
+
 install(TARGETS nestprof-collector nestprof_inject DESTINATION lib/nestprof)

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "aggregate/calls/bottom_up.h"
+#include "aggregate/calls/state.h"
 #include "aggregate/calls/top_down.h"
 #include "aggregate/calls/under.h"
 #include "aggregate/tables/wording.h"
@@ -48,10 +49,11 @@ std::vector<std::string> notices(const Analysis& analysis, const Measured& measu
 }  // namespace
 
 const Topic& calls_topic() {
-  static const Topic topic{
-      .tables = {{"calls", calls::calls_table}, {"callers", calls::callers_table}},
-      .notices = notices,
-      .in_full_report = false};
+  static const Topic topic{.tables = {{"calls", calls::calls_table},
+                                      {"callers", calls::callers_table},
+                                      {"state", calls::state_table}},
+                           .notices = notices,
+                           .in_full_report = false};
   return topic;
 }
 

@@ -21,6 +21,10 @@ std::string cost_sentence(const Analysis& analysis, const Measured& measured, co
   const ScopeTimes& times = measured.of(scope.id);
   const std::string run =
       analysis.runs.size() > 1 ? fmt::format("In run_{} it", measured.run.number) : "It";
+  if (measured.run.is_imported()) {
+    return fmt::format("{} has a coverage of {}.", run,
+                       percent_text(times.tally.statistics(measured.run.workload).coverage));
+  }
   if (times.reach.sum == Duration::zero()) return run + " has no samples.";
   std::vector<std::string> included;
   if (times.inclusive > times.own) included.emplace_back("the loops inside");

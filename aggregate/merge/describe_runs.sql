@@ -19,7 +19,8 @@ UPDATE run SET
   elapsed = (
     SELECT iif(min(ended), max(span), NULL) FROM (
       SELECT count(elapsed) = count(*) AS ended, max(started_at + elapsed) - min(started_at) AS span
-      FROM run_launch WHERE run_id = run.id GROUP BY host));
+      FROM run_launch WHERE run_id = run.id GROUP BY host))
+WHERE basis = 'samples';
 
 UPDATE run SET
   started_at = coalesce((SELECT min(started_at) FROM run_launch WHERE run_id = run.id), started_at),
@@ -40,9 +41,12 @@ UPDATE run SET
     WHEN EXISTS (SELECT 1 FROM run_process WHERE run_id = run.id AND fate = 'killed'
                                              AND (parent_pid IS NULL OR run.exit_code != 0))
       THEN 'a process was killed or crashed'
-  END;
+  END
+WHERE basis = 'samples';
 
 UPDATE run SET number = ranked.number
-FROM (SELECT id, row_number() OVER (ORDER BY started_at NULLS LAST, id) - 1 AS number FROM run)
-  AS ranked
+FROM (
+  SELECT id, row_number() OVER (ORDER BY moment NULLS LAST, id) - 1 AS number FROM (
+    SELECT id, coalesce(started_at, (SELECT min(updated_at) FROM part WHERE run_id = run.id)) AS moment
+    FROM run)) AS ranked
 WHERE ranked.id = run.id;

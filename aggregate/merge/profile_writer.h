@@ -29,6 +29,7 @@ class ProfileWriter {
 
   // Replaces what an earlier merge took from the same part, unless it can no longer be read.
   void add(const PartFile& part);
+  const db::Database& database() const { return database_; }
 
   void finish();
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "aggregate/imported/recorded.h"
 #include "aggregate/page/cells.h"
 #include "aggregate/tables/functions.h"
 #include "aggregate/tables/hotspots.h"
@@ -34,7 +35,7 @@ std::vector<Fact> facts_of(const Analysis& analysis, const Run& run) {
   std::set<std::string> names;
   std::set<std::string> machines;
   for (const Row& row : hosts.rows) {
-    if (row.run != run.number) continue;
+    if (row.run != run.number || run.is_imported()) continue;
     names.insert(Cells(hosts, "host").text(row));
     std::string machine = Cells(hosts, "cpu_model").text(row);
     if (machine.empty()) machine = Cells(hosts, "architecture").text(row);
@@ -62,6 +63,7 @@ Front front_of(const Analysis& analysis, const Links& links) {
     front.command = last.run.command;
     front.facts = facts_of(analysis, last.run);
     for (const auto& [category, time] : last.categories.ranked()) {
+      if (last.run.is_imported()) break;
       front.categories.push_back({std::string(db::name_of(category)),
                                   std::string(meaning_of(category)),
                                   last.run.workload.coverage(time)});
@@ -72,6 +74,7 @@ Front front_of(const Analysis& analysis, const Links& links) {
     const std::size_t runs = analysis.runs.size();
     const int first_run = analysis.runs[runs - std::min(runs, kLastRuns)].run.number;
     for (Table& table : front.hottest) {
+      table = imported::as_recorded(analysis, std::move(table));
       keep_rows(table, [&](const Row& row) { return row.run >= first_run; });
     }
     std::erase_if(front.hottest, [](const Table& table) { return table.rows.empty(); });

@@ -62,6 +62,7 @@ struct Section {
 struct Axis {
   std::vector<std::string> labels;
   bool is_grouped = false;
+  std::string unit = "s";  // of the bands along it
   std::string note;
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "aggregate/imported/recorded.h"
 #include "aggregate/page/activity.h"
 #include "aggregate/page/cells.h"
 #include "aggregate/page/details.h"
@@ -75,7 +76,7 @@ Page prepare(const db::Profile& profile, const Selection& selection) {
     page.runs.push_back({.run = measured.run.number,
                          .activity = activity_of(activity, analysis.code, measured.run.number)});
   }
-  Table loops = loops_table(analysis);
+  Table loops = imported::as_recorded(analysis, loops_table(analysis));
   if (page.opened) pin(loops, *page.opened);
   keep_heaviest(loops, std::max(kFewestLoopRows,
                                 kMostLoopRows / std::max<std::size_t>(1, analysis.runs.size())));

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "aggregate/calls/state.h"
 #include "aggregate/calls/top_down.h"
+#include "aggregate/imported/recorded.h"
 #include "aggregate/page/cells.h"
 #include "aggregate/tables/hotspots.h"
 #include "aggregate/tables/setting.h"
@@ -22,6 +24,7 @@ constexpr std::size_t kFewestRows = 500;    // of a run, however many there are
 constexpr double kLeastPathPercent = 0.05;  // narrower than a pixel of the flame graph
 
 void add(std::vector<Table>& tables, Table table, const Analysis& analysis) {
+  table = imported::as_recorded(analysis, std::move(table));
   if (table.rows.empty()) return;
   keep_heaviest(table, std::max(kFewestRows, kMostRows / analysis.runs.size()));
   tables.push_back(std::move(table));
@@ -73,6 +76,7 @@ std::vector<Section> sections_of(const Analysis& analysis, const Links& links, T
                                  bool has_activity) {
   Section threads{"threads", "Threads", Plot::kHeatMap};
   add(threads.folded, threads_table(analysis), analysis);
+  add(threads.folded, calls::grouped_state_table(analysis), analysis);
   Section setting{"run", "Run"};
   for (const auto make :
        {summary_table, categories_table, hosts_table, libraries_table, environment_table}) {

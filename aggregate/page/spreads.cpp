@@ -69,9 +69,11 @@ Spreads::Spreads(const CodeIndex& code, const Measured& measured)
     ranks_.members[place->second].push_back(index);
   }
   threads_.divide(labels, "working thread");
+  if (run.basis == Basis::kCounts) threads_.axis.unit = "samples";
   if (const auto idle = std::ssize(run.threads) - std::ssize(labels); idle > 0) {
-    threads_.axis.note += fmt::format(" Left out: {} with under 1% of the busiest one's CPU time.",
-                                      count_text(idle, "thread"));
+    threads_.axis.note += fmt::format(" Left out: {} with under 1% of the busiest one's {}.",
+                                      count_text(idle, "thread"),
+                                      run.basis == Basis::kCounts ? "samples" : "CPU time");
   }
 
   if (first_of_rank.size() < 2) {
@@ -104,6 +106,7 @@ Spread Spreads::of(db::ScopeId id) const {
 }
 
 std::vector<Spread> Spreads::heat_map() const {
+  if (measured_.run.basis == Basis::kFigures) return {};
   using Key = std::variant<db::ScopeId, db::Category>;
   Ranking<Key> ranking;
   for (const auto& [id, times] : measured_.scopes) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "aggregate/imported/lead.h"
 #include "aggregate/tables/functions.h"
 #include "aggregate/tables/hotspots.h"
 #include "aggregate/tables/summary.h"
@@ -104,13 +105,18 @@ std::optional<std::string> hottest_sentence(const Analysis& analysis) {
 
 std::string size_sentence(const Analysis& analysis) {
   if (analysis.runs.empty()) return "The profile holds no run.";
+  if (analysis.runs.back().run.is_imported()) {
+    return imported::origin_sentence(analysis, analysis.runs.back());
+  }
   return analysis.runs.size() == 1 ? one_run(analysis.runs.front().run)
                                    : several_runs(analysis.runs);
 }
 
 std::vector<std::string> lead(const Analysis& analysis) {
   std::vector<std::string> sentences{size_sentence(analysis)};
-  if (analysis.runs.empty() || analysis.runs.back().run.workload.samples() == 0) return sentences;
+  if (analysis.runs.empty()) return sentences;
+  const Run& last = analysis.runs.back().run;
+  if (last.is_imported() || last.workload.samples() == 0) return sentences;
   sentences.push_back(categories_sentence(analysis.runs.back()));
   if (auto hottest = hottest_sentence(analysis)) sentences.push_back(std::move(*hottest));
   return sentences;

@@ -39,6 +39,7 @@ class Finder {
     damaged_parts();
     missing_hosts();
     from_collectors();
+    if (run_.is_imported()) return std::move(found_);
     too_little_data();
     kernel();
     lost_samples();
@@ -55,6 +56,11 @@ class Finder {
 
   void incomplete() {
     if (run_.incomplete.empty()) return;
+    if (run_.is_imported()) {
+      add("incomplete", "{} is incomplete: {}. The tables show what came before.", run_.log.source,
+          run_.incomplete);
+      return;
+    }
     add("incomplete",
         "The run is incomplete: {}. The tables show what was recorded; for the whole, report again "
         "when it has ended, or repeat it.",

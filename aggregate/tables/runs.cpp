@@ -14,11 +14,14 @@ std::vector<Run> load_runs(const db::Database& database) {
       "SELECT id, number, command, label, git_commit, directory, "
       "strftime('%Y-%m-%dT%H:%M:%SZ', started_at / 1000000000, 'unixepoch'), elapsed, exit_code, "
       "incomplete, (SELECT max(rate) FROM part WHERE run_id = run.id), "
-      "(SELECT sum(collector_time) FROM part WHERE run_id = run.id) FROM run ORDER BY number");
+      "(SELECT sum(collector_time) FROM part WHERE run_id = run.id), "
+      "CASE basis WHEN 'samples' THEN 0 WHEN 'events' THEN 1 WHEN 'figures' THEN 2 ELSE 3 END, "
+      "format, source, lines, unknown_lines FROM run ORDER BY number");
   std::vector<Run> runs;
   for (Run r;
        select.next(r.id, r.number, r.command, r.label, r.git_commit, r.directory, r.started_at,
-                   r.elapsed, r.exit_code, r.incomplete, r.rate, r.collector_time);) {
+                   r.elapsed, r.exit_code, r.incomplete, r.rate, r.collector_time, r.basis,
+                   r.log.format, r.log.source, r.log.lines, r.log.unknown_lines);) {
     runs.push_back(r);
   }
   return runs;

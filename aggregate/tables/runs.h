@@ -36,10 +36,28 @@ struct Thread {
   }
 };
 
+// What the figures of a run rest on. All but the first were imported.
+enum class Basis {
+  kSamples,
+  kEvents,   // an offload runtime's log: nothing is known of the CPU
+  kFigures,  // another profiler's table: nothing is known of single threads
+  kCounts,   // stacks without a clock: each stands for one unit of time, which nothing may show
+};
+
+// The log that a run was imported from.
+struct Log {
+  std::string format;
+  std::string source;
+  std::optional<std::int64_t> lines;
+  std::optional<std::int64_t> unknown_lines;
+};
+
 // A run, with the threads of it that were selected.
 struct Run {
   db::RunId id{};
   int number = 0;
+  Basis basis = Basis::kSamples;
+  Log log;
   std::string command;
   std::string label;
   std::string git_commit;
@@ -56,6 +74,7 @@ struct Run {
   Workload workload;
   Workload whole_workload;  // the same before --under: what the times of events compare with
 
+  bool is_imported() const { return basis != Basis::kSamples; }
   std::int64_t hosts() const;
   std::int64_t processes() const;
   std::int64_t lost_samples() const;

@@ -40,7 +40,10 @@ std::vector<Field<Run>> run_fields() {
       {{"hosts", "Hosts", "", kNone, kAlways, "How many nodes ran a profiled process."},
        [](const Run& r) { return cell(r.hosts()); }},
       {{"processes", "Processes", "", kNone, kAlways, "How many processes were profiled."},
-       [](const Run& r) { return cell(r.processes()); }},
+       [](const Run& r) {
+         const bool has_ranks = !r.threads.empty() && r.threads.back().rank;
+         return r.is_imported() && !has_ranks ? Value{} : cell(r.processes());
+       }},
       {{"threads", "Threads", "", kNone, kAlways, "How many threads they had, idle ones included."},
        [](const Run& r) { return cell(r.threads.size()); }},
       {{"engine", "Engine", "", kNone, kAlways, "How threads were sampled: perf, timer or mixed."},
@@ -59,6 +62,25 @@ std::vector<Field<Run>> run_fields() {
       {{"collector_time", "Collector time (s)", "", kSeconds, kAlways,
         "The CPU time that nestprof's collectors used, on all nodes."},
        [](const Run& r) { return cell(r.collector_time); }},
+  };
+}
+
+std::vector<Topic::Figure> log_figures() {
+  return {
+      {{"format", "Imported format", "", kNone, kAlways,
+        "The format of the log that it came from."},
+       [](const Analysis&, const Measured& m) { return cell(m.run.log.format); }},
+      {{"source", "Imported from", "", kNone, kAlways, "The name of that log."},
+       [](const Analysis&, const Measured& m) { return cell(m.run.log.source); }},
+      {{"lines", "Lines", "", kNone, kAlways, "How many of its lines are not blank."},
+       [](const Analysis&, const Measured& m) { return cell(m.run.log.lines); }},
+      {{"unknown_lines", "Unknown lines", "", kNone, kAlways, "How many were not understood."},
+       [](const Analysis&, const Measured& m) { return cell(m.run.log.unknown_lines); }},
+      {{"states", "States", "", kNone, kAlways, "How many of a verifier's states it holds."},
+       [](const Analysis& analysis, const Measured& m) {
+         return cell(analysis.profile.database().value<std::int64_t>(
+             "SELECT states FROM run WHERE id = ?", m.run.id));
+       }},
   };
 }
 
@@ -107,17 +129,19 @@ Table summary_table(const Analysis& analysis) {
     table.add({.run = measured.run.number}, measured.run);
   }
   Table summary = table.finish();
+  std::vector<Topic::Figure> figures = log_figures();
   for (const Topic* topic : topics()) {
-    for (const Topic::Figure& figure : topic->figures) {
-      bool is_known = false;
-      for (std::size_t index = 0; index < analysis.runs.size(); ++index) {
-        const Value& value =
-            summary.rows[index].cells.emplace_back(figure.get(analysis, analysis.runs[index]));
-        is_known |= !std::holds_alternative<std::monostate>(value);
-      }
-      summary.columns.push_back(figure.column);
-      if (!is_known) summary.columns.back().shown = kData;
+    figures.insert(figures.end(), topic->figures.begin(), topic->figures.end());
+  }
+  for (const Topic::Figure& figure : figures) {
+    bool is_known = false;
+    for (std::size_t index = 0; index < analysis.runs.size(); ++index) {
+      const Value& value =
+          summary.rows[index].cells.emplace_back(figure.get(analysis, analysis.runs[index]));
+      is_known |= !std::holds_alternative<std::monostate>(value);
     }
+    summary.columns.push_back(figure.column);
+    if (!is_known) summary.columns.back().shown = kData;
   }
   return summary;
 }

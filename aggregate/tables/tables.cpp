@@ -1,8 +1,12 @@
 #include "aggregate/tables/tables.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "aggregate/calls/state.h"
 #include "aggregate/calls/top_down.h"
+#include "aggregate/imported/lead.h"
+#include "aggregate/imported/recorded.h"
 #include "aggregate/listing/listing.h"
 #include "aggregate/tables/findings.h"
 #include "aggregate/tables/functions.h"
@@ -46,6 +50,7 @@ constexpr std::size_t kOverviewLoops = 10;
 constexpr std::size_t kOverviewFunctions = 6;
 constexpr std::size_t kOverviewFindings = 3;
 constexpr std::size_t kOverviewThreads = 9;
+constexpr std::size_t kOverviewStacks = 6;
 
 Maker maker_of(std::string_view name) {
   std::string names;
@@ -60,12 +65,47 @@ void add_unless_empty(Document& document, Table table) {
   if (!table.rows.empty()) document.tables.push_back(std::move(table));
 }
 
+Document as_recorded(const Analysis& analysis, Document document) {
+  for (Table& table : std::exchange(document.tables, {})) {
+    const bool had_rows = !table.rows.empty();
+    table = imported::as_recorded(analysis, std::move(table));
+    if (!had_rows || !table.rows.empty()) document.tables.push_back(std::move(table));
+  }
+  return document;
+}
+
+// Where the threads stood matters when a run did not reach its end.
+void add_state(const Analysis& analysis, Document& document) {
+  if (analysis.runs.empty()) return;
+  const Run& run = analysis.runs.back().run;
+  if (run.incomplete.empty() && run.basis != Basis::kCounts) return;
+  Table table = calls::grouped_state_table(analysis);
+  std::erase_if(table.rows, [&](const Row& row) { return row.run != run.number; });
+  if (table.rows.size() > kOverviewStacks) {
+    table.notes.push_back(
+        fmt::format("--table state has {} more.", table.rows.size() - kOverviewStacks));
+    table.rows.resize(kOverviewStacks);
+  }
+  add_unless_empty(document, std::move(table));
+}
+
 Document with_lead(const Analysis& analysis) {
   std::string title = analysis.profile.path().filename();
   if (!analysis.runs.empty() && !analysis.runs.back().run.command.empty()) {
     title = "Profile of " + analysis.runs.back().run.command;
   }
   return {.title = title, .lead = lead(analysis), .notices = notice_lines(analysis)};
+}
+
+std::vector<Run> runs_with_keys(const db::Profile& profile,
+                                const std::vector<std::string>& run_keys) {
+  std::vector<Run> runs;
+  const std::vector<std::string> keys = profile.run_keys();
+  for (std::size_t number = 0; number < keys.size(); ++number) {
+    if (std::ranges::find(run_keys, keys[number]) == run_keys.end()) continue;
+    runs.push_back(std::move(select_runs(profile, {.run = static_cast<int>(number)}).front()));
+  }
+  return runs;
 }
 
 }  // namespace
@@ -97,7 +137,9 @@ Document table_document(const db::Profile& profile, std::string_view name,
   Analysis analysis(profile, select_runs(profile, selection), maker.make == loop_threads_table);
   narrow_to_loop(analysis, selection);
   Document document;
-  document.tables.push_back(maker.make(analysis));
+  const bool is_grouped = maker.make == calls::state_table && selection.for_reading;
+  document.tables.push_back(imported::as_recorded(
+      analysis, is_grouped ? calls::grouped_state_table(analysis) : maker.make(analysis)));
   if (maker.make != notices_table) document.notices = notice_lines(analysis);
   return document;
 }
@@ -107,7 +149,7 @@ Document loop_document(const db::Profile& profile, const Selection& selection) {
   narrow_to_loop(analysis, selection);
   Document document = loop_report(analysis);
   document.notices = notice_lines(analysis);
-  return document;
+  return as_recorded(analysis, std::move(document));
 }
 
 Document overview(const db::Profile& profile, const Selection& selection) {
@@ -125,8 +167,9 @@ Document overview(const db::Profile& profile, const Selection& selection) {
   if (analysis.runs.size() > 1) {
     threads.title += fmt::format(" of run_{}", analysis.runs.back().run.number);
   }
-  add_unless_empty(document, std::move(threads));
-  return document;
+  if (!analysis.runs.back().run.is_imported()) add_unless_empty(document, std::move(threads));
+  add_state(analysis, document);
+  return as_recorded(analysis, std::move(document));
 }
 
 Document full_report(const db::Profile& profile, const Selection& selection) {
@@ -134,32 +177,38 @@ Document full_report(const db::Profile& profile, const Selection& selection) {
   narrow_to_loop(analysis, selection);
   Document document = with_lead(analysis);
   document.tables.push_back(loops_table(analysis));
+  const auto has_no_cpu = [](const Measured& m) { return m.run.basis == Basis::kEvents; };
+  if (std::ranges::all_of(analysis.runs, has_no_cpu)) document.tables.clear();
   add_unless_empty(document, findings_table(analysis));
   for (const Topic* topic : topics()) {
     if (!topic->in_full_report) continue;
     for (const Maker& maker : topic->tables) add_unless_empty(document, maker.make(analysis));
   }
   add_unless_empty(document, calls::main_calls_table(analysis));
+  add_state(analysis, document);
   // Not loop-threads, which has a row for each loop on each thread.
   for (const auto make : {hotspots_table, categories_table, summary_table, threads_table,
                           hosts_table, libraries_table, environment_table}) {
     add_unless_empty(document, make(analysis));
   }
-  return document;
+  return as_recorded(analysis, std::move(document));
 }
 
 Document run_summary(const db::Profile& profile, const std::vector<std::string>& run_keys) {
-  std::vector<Run> runs;
-  const std::vector<std::string> keys = profile.run_keys();
-  for (std::size_t number = 0; number < keys.size(); ++number) {
-    if (std::ranges::find(run_keys, keys[number]) == run_keys.end()) continue;
-    runs.push_back(std::move(select_runs(profile, {.run = static_cast<int>(number)}).front()));
-  }
-  const Analysis analysis(profile, std::move(runs));
+  const Analysis analysis(profile, runs_with_keys(profile, run_keys));
   Document document{.lead = {size_sentence(analysis)}, .notices = notice_lines(analysis)};
   add_unless_empty(document, hottest_loops_table(analysis, kSummaryLoops));
   if (document.tables.empty())
     add_unless_empty(document, hottest_functions_table(analysis, kOverviewFunctions));
+  return document;
+}
+
+Document import_summary(const db::Profile& profile, const std::vector<std::string>& run_keys) {
+  const Analysis analysis(profile, runs_with_keys(profile, run_keys));
+  Document document{.notices = notice_lines(analysis)};
+  for (const Measured& measured : analysis.runs) {
+    document.lead.push_back(imported::origin_sentence(analysis, measured));
+  }
   return document;
 }
 

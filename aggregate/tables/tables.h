@@ -21,8 +21,9 @@ struct Selection {
   std::vector<int> ranks;
   // An `id` of the `loops` table: `loops` and `loop-threads` keep that row and those below it.
   std::optional<std::int64_t> loop;
-  std::string under;      // a function: only the samples taken in it, or below it, count
-  bool with_code = true;  // false leaves out the text of source lines and instructions
+  std::string under;         // a function: only the samples taken in it, or below it, count
+  bool with_code = true;     // false leaves out the text of source lines and instructions
+  bool for_reading = false;  // true groups the rows of `state`
 };
 
 struct Analysis;
@@ -47,6 +48,9 @@ Document full_report(const db::Profile& profile, const Selection& selection = {}
 
 // For the end of a job: a lead line, the five hottest loops and the notices of these runs.
 Document run_summary(const db::Profile& profile, const std::vector<std::string>& run_keys);
+
+// For the end of an import: a line on each of these runs, and their notices.
+Document import_summary(const db::Profile& profile, const std::vector<std::string>& run_keys);
 
 // The `loops` table of a binary, without statistics.
 Document inspect(const std::filesystem::path& binary_path,

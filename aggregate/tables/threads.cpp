@@ -142,6 +142,7 @@ std::vector<Field<Fold>> fold_fields() {
 }  // namespace
 
 std::string thread_label(const Thread& thread) {
+  if (thread.pid == 0) return thread.name;  // a verifier's, which no kernel ran
   if (thread.rank) return fmt::format("rank {} tid {}", *thread.rank, thread.tid);
   return fmt::format("{} tid {}", thread.name.empty() ? "thread" : thread.name, thread.tid);
 }

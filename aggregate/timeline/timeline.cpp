@@ -225,7 +225,11 @@ Timeline::Timeline(const db::Profile& profile, const Selection& selection) {
         "--under cannot narrow a timeline, whose events have no stacks. Leave it out, or use "
         "--format folded.");
   }
-  analysis_ = std::make_unique<Analysis>(profile, select_runs(profile, selection));
+  std::vector<Run> runs = select_runs(profile, selection);
+  if (std::erase_if(runs, std::mem_fn(&Run::is_imported)) > 0 && runs.empty()) {
+    throw Error("an imported run has no timeline. `nestprof report` shows what its log held.");
+  }
+  analysis_ = std::make_unique<Analysis>(profile, std::move(runs));
 }
 
 Timeline::~Timeline() = default;

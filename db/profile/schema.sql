@@ -5,7 +5,10 @@
 CREATE TABLE run (
   id INTEGER PRIMARY KEY,
   key TEXT NOT NULL UNIQUE,
-  -- The rest is derived from the run's parts after each merge.
+  -- 'samples' if nestprof measured it. Of an imported log: 'events', 'figures' or 'counts'.
+  basis TEXT NOT NULL DEFAULT 'samples',
+  format TEXT, source TEXT, lines INTEGER, unknown_lines INTEGER, states INTEGER,  -- of that log
+  -- For a measured run, the rest is derived from its parts after each merge.
   number INTEGER, started_at INTEGER, command TEXT, label TEXT, directory TEXT, elapsed INTEGER,
   exit_code INTEGER, git_commit TEXT,
   incomplete TEXT  -- why; NULL if the run is complete
@@ -74,6 +77,14 @@ CREATE TABLE sample (
   samples INTEGER, time INTEGER,
   PRIMARY KEY (thread_id, context_id)
 ) WITHOUT ROWID;
+-- Where a thread was last seen.
+CREATE TABLE thread_state (
+  thread_id INTEGER PRIMARY KEY REFERENCES thread ON DELETE CASCADE,
+  context_id INTEGER NOT NULL,
+  location_id INTEGER REFERENCES location,
+  age INTEGER,  -- of the sample, when the thread was last looked at
+  blocked INTEGER
+);
 CREATE TABLE address_sample (
   part_id INTEGER NOT NULL REFERENCES part ON DELETE CASCADE,
   location_id INTEGER NOT NULL REFERENCES location,

@@ -45,7 +45,12 @@ void write_folded(std::ostream& out, const Table& calls) {
     path += frame_text(row.cells.at(name));
     lengths.push_back(path.size());
 
-    const double own = std::get<double>(row.cells.at(time)) * 1e6;
+    // A counted run has samples in the place of times.
+    const auto* own_time = std::get_if<double>(&row.cells.at(time));
+    const double own =
+        own_time != nullptr
+            ? *own_time * 1e6
+            : static_cast<double>(std::get<std::int64_t>(row.cells.at(index_of(calls, "samples"))));
     const std::int64_t count = std::llround(owed + own);
     owed += own;
     if (own == 0 || count <= 0) continue;

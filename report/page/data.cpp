@@ -54,6 +54,7 @@ json numbers_of(const std::vector<double>& numbers) {
 json axis_of(const page::Axis& axis) {
   return {{"labels", array_of(axis.labels, printable_line)},
           {"isGrouped", axis.is_grouped},
+          {"unit", axis.unit},
           {"note", axis.note}};
 }
 

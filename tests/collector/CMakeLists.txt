@@ -7,3 +7,4 @@ nestprof_test(collector_test SOURCES
   ${PROJECT_SOURCE_DIR}/inject/timer_clock.cpp ${PROJECT_SOURCE_DIR}/inject/ledger.cpp
   ${PROJECT_SOURCE_DIR}/inject/trace.cpp
   LIBRARIES nestprof_collect nestprof_launch NEEDS nestprof)
+add_subdirectory(logs)

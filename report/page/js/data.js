@@ -22,7 +22,7 @@
  * @property {(number | null)[]} links
  *
  * @typedef {{ids: number[], runs: number[], columns: Column[]}} ByLoop
- * @typedef {{labels: string[], isGrouped: boolean, note: string}} Axis
+ * @typedef {{labels: string[], unit: string, isGrouped: boolean, note: string}} Axis
  * @typedef {{mean: number[], least?: number[], most?: number[]}} Bands
  * @typedef {{name: string, loop: number | null, threads: Bands, ranks: Bands}} Spread
  * @typedef {{name: string, loop: number | null, busyCpus: number[]}} Series

@@ -58,6 +58,8 @@ class FlameGraph {
     this.calls = calls;
     this.run = run;
     this.frames = framesOf(calls, run);
+    this.isCounted = columnOf(calls, "inclusive_samples", run)?.values?.some(Boolean) ?? false;
+    this.measure = this.isCounted ? "samples" : "CPU time";
     /** @type {Map<string, number>} */
     const own = new Map();
     for (const frame of this.frames) {
@@ -119,9 +121,11 @@ class FlameGraph {
   /** @param {Frame} frame */
   #makeMark(frame) {
     const text = (/** @type {string} */ key) => this.#text(frame, key);
-    const name = frame.parent ? text("name") : "all CPU time";
+    const name = frame.parent ? text("name") : `all ${this.measure}`;
     const where = [text("kind"), text("place"), text("module")].filter(Boolean).join(", ");
-    const times = `${text("inclusive_coverage")}% of the CPU time, ${text("inclusive_time")} s`;
+    const times = this.isCounted
+      ? `${text("inclusive_coverage")}% of the samples, ${text("inclusive_samples")}`
+      : `${text("inclusive_coverage")}% of the CPU time, ${text("inclusive_time")} s`;
     const colour = `colour-${this.modules.indexOf(text("module"))}`;
     const tip = frame.parent ? `${name}\n${where}\n${times}` : name;
     const shape = text("kind") === "loop" ? "loop" : "call";
@@ -140,7 +144,7 @@ export function drawFlameGraph(figure, plots) {
   if (!calls) return;
   const graph = new FlameGraph(calls, plots.run);
   const caption =
-    "Callees lie below their callers, as wide as their CPU time; loops are paler. A gap below a " +
+    `Callees lie below their callers, as wide as their ${graph.measure}; loops are paler. A gap below a ` +
     "frame is its own time, or paths too narrow to draw. A click zooms in.";
   figure.append(graph.tools, graph.place, note(caption));
 }

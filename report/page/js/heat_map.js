@@ -17,7 +17,11 @@ const BAND_KEYS = ["most", "mean", "least"];
 function heatRows({ heatMap, threads: axis }, band, isScaleShared) {
   const tops = heatMap.map(({ threads }) => largest(threads.most ?? threads.mean));
   const map = make("div", { class: "heat", style: `--count:${axis.labels.length}` });
-  map.append(make("span"), make("span"), make("span", { class: "number note" }, "Max (s)"));
+  map.append(
+    make("span"),
+    make("span"),
+    make("span", { class: "number note" }, `Max (${axis.unit})`),
+  );
   const marks = heatMap.map(({ name, loop, threads }, row) => {
     const top = isScaleShared ? largest(tops) : tops[row];
     const cells = (threads[band] ?? threads.mean).map((time, index) => {
@@ -61,7 +65,8 @@ export function drawHeatMap(figure, plots) {
       ? chooser("A cell is its group's", ["largest", "mean", "smallest"], 0, choose("band"))
       : null,
   );
-  const caption = "Time on each thread, for the loops and functions that hold one longest.";
+  const what = plots.threads.unit === "s" ? "Time" : "Samples";
+  const caption = `${what} on each thread, for the loops and functions that hold one longest.`;
   figure.append(tools, place, note(`${caption} ${plots.threads.note}`));
   draw();
 }

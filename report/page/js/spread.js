@@ -11,9 +11,9 @@ import { make, note } from "./dom.js";
  * @param {number} index
  */
 export function bandText(axis, { mean, least, most }, index) {
-  const time = `${axis.labels[index]}: ${threeDigits(mean[index])} s`;
+  const time = `${axis.labels[index]}: ${threeDigits(mean[index])} ${axis.unit}`;
   if (!least || !most) return time;
-  return `${time} on average, from ${threeDigits(least[index])} to ${threeDigits(most[index])} s`;
+  return `${time} on average, from ${threeDigits(least[index])} to ${threeDigits(most[index])} ${axis.unit}`;
 }
 
 /**
@@ -60,7 +60,7 @@ export function spreadChart(axis, bands) {
     }
     return column;
   });
-  const chart = columnChart(columns, `${threeDigits(top)} s`, endsOf(axis));
+  const chart = columnChart(columns, `${threeDigits(top)} ${axis.unit}`, endsOf(axis));
   chart.style.setProperty("--count", String(columns.length));
   const key = axis.isGrouped ? " A bar is a group's mean, and its line the range." : "";
   return make("figure", { class: "spread" }, chart, note(axis.note + key));

@@ -1,0 +1,79 @@
+#include "cli/import.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <iostream>
+
+#include "aggregate/imported/import.h"
+#include "aggregate/merge/merge.h"
+#include "aggregate/tables/tables.h"
+#include "cli/run_output.h"
+#include "cli/terminal.h"
+#include "collector/logs/read.h"
+#include "db/error.h"
+#include "db/part/folder.h"
+
+namespace nestprof::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<db::log::Run> read(const std::string& log) {
+  if (log == "-") return collector::logs::read_log(std::cin, "standard input");
+  std::ifstream file(log, std::ios::binary);
+  if (!file) throw Error("cannot read {}: {}.", log, std::strerror(errno));
+  return collector::logs::read_log(file, log);
+}
+
+// Before any log is read, since standard input cannot be read twice.
+void check_output(const ImportOptions& options) {
+  const fs::path& output = options.output;
+  check_can_write(output);
+  for (const std::string& log : options.logs) {
+    std::error_code missing;
+    if (fs::equivalent(log, output, missing)) {
+      throw Error("{} is both a log and the output. Give -o another file.", log);
+    }
+  }
+  const fs::path parts = db::part::parts_folder(output);
+  const bool has_parts = !db::part::list_run_folders(output).empty();
+  if (options.append) {
+    if (has_parts || fs::exists(output)) aggregate::open_profile(output);
+  } else if (!options.force && (has_parts || fs::exists(output))) {
+    throw Error(
+        "{} already exists. Pass --append to add to it, --force to replace it, or another -o.",
+        (fs::exists(output) ? output : parts).string());
+  }
+}
+
+}  // namespace
+
+int import_command(const ImportOptions& options) {
+  if (options.logs.empty() && isatty(STDIN_FILENO) != 0) {
+    throw Error("no log to import; name one, as in: nestprof import job.log -o job.db");
+  }
+  check_output(options);
+  std::vector<db::log::Run> runs;
+  for (const std::string& log :
+       options.logs.empty() ? std::vector<std::string>{"-"} : options.logs) {
+    std::ranges::move(read(log), std::back_inserter(runs));
+  }
+  runs = collector::logs::join_files(std::move(runs));
+  if (!options.label.empty()) {
+    for (db::log::Run& run : runs) run.label = options.label;
+  }
+  const auto keys = aggregate::imported::write_profile(options.output, runs, options.append);
+  if (options.force) fs::remove_all(db::part::parts_folder(options.output));
+
+  const Document summary = aggregate::import_summary(db::Profile(options.output), keys);
+  if (!options.quiet) {
+    for (const std::string& line : summary.lead) tell(line);
+  }
+  for (const std::string& notice : summary.notices) tell(notice);
+  return 0;
+}
+
+}  // namespace nestprof::cli

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <istream>
+#include <string>
+
+#include "collector/logs/line.h"
+#include "collector/logs/prefix.h"
+
+namespace nestprof::collector::logs {
+
+// Cuts a stream of any size into lines, which end with LF, CRLF or CR.
+class LineReader {
+ public:
+  static constexpr std::size_t kLongestLine = 1 << 20;
+
+  // Throws Error, which calls the stream `name`, if its first bytes show that it is not text.
+  LineReader(std::istream& input, std::string name);
+
+  // False at the end. Throws Error for a line that is too long, and if the stream fails.
+  bool next(Line& line);
+
+ private:
+  bool fill();
+  std::size_t find_end() const;
+
+  std::istream& input_;
+  std::string name_;
+  std::string buffer_;
+  std::string_view rest_;  // what is left of the buffer
+  bool has_returns_ = false;
+  bool after_return_ = false;
+  std::int64_t number_ = 0;
+  PrefixReader prefixes_;
+};
+
+}  // namespace nestprof::collector::logs
