@@ -41,7 +41,7 @@ class Program {
       if (random() % 4 == 0) {
         launch();
       } else {
-        move(random() % 4, 1 + random() % 5'000'000'000, random() % 3 > 0);
+        move(random() % 4, 1 + static_cast<std::int64_t>(random()), random() % 3 > 0);
       }
     }
   }
