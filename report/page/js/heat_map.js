@@ -20,7 +20,7 @@ function heatRows({ heatMap, threads: axis }, band, isScaleShared) {
   map.append(
     make("span"),
     make("span"),
-    make("span", { class: "number note" }, `Max (${axis.unit})`),
+    make("span", { class: "number note" }, axis.unit === "s" ? "Max (s)" : "Max"),
   );
   const marks = heatMap.map(({ name, loop, threads }, row) => {
     const top = isScaleShared ? largest(tops) : tops[row];
