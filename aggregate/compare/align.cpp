@@ -112,9 +112,10 @@ std::set<std::string> align(Build& stated, const Build& measured) {
   Loops theirs = loops_of(measured);
   Loops own = loops_of(stated);
   std::set<std::string> unfit;
-  for (const Item& item : stated.items) {
-    const bool is_shared = item.kind == Kind::kFunction && theirs.contains(item.function);
-    if (is_shared && !fit(own[item.function], theirs[item.function])) unfit.insert(item.function);
+  for (const Item& item : stated.items) own.try_emplace(item.function);
+  for (const auto& [function, loops] : own) {
+    const auto statements = theirs.find(function);
+    if (statements != theirs.end() && !fit(loops, statements->second)) unfit.insert(function);
   }
   drop_loops(stated, unfit);
   for (Item& item : stated.items) {

@@ -87,6 +87,7 @@ std::string Item::label() const {
   if (kind == Kind::kFunction) return is_indirect ? "library" : "function";
   const std::string what = kind == Kind::kLoop     ? "loop" + (name.empty() ? "" : " " + name)
                            : kind == Kind::kKernel ? "kernel " + name
+                           : name.empty()          ? "transfer"
                                                    : name;
   return line && kind != Kind::kKernel ? fmt::format("{} {}:{}", what, file_name(), *line) : what;
 }

@@ -42,7 +42,9 @@ class Lister {
       const ScopeTimes& times = measured.of(scope->id);
       if (scope->depth == 0) {
         function = function_of(*scope, times);
-        if (scope->id != db::ScopeId::kUnsampled) count(function, run, times.tally);
+        // lprof's file of loops, by itself, states nothing of their functions.
+        const bool is_known = times.tally.stated() != db::Figures{};
+        if (is_known && scope->id != db::ScopeId::kUnsampled) count(function, run, times.tally);
       } else if (!function.is_indirect && scope->source_loop) {
         count(loop_of(*scope, times, function), run, times.tally);
       }
@@ -134,8 +136,6 @@ void link_function(std::vector<Item>& items, const std::vector<std::size_t>& mem
     }
     loop.parents = {parent};
   }
-  // lprof's file of loops, by itself, states nothing of their functions.
-  if (mean(whole.time) == 0 && !in_loops.empty()) whole.work = in_loops;
   for (std::size_t run = 0; run < in_loops.size(); ++run) {
     whole.outside_loops[run] = std::max(0.0, whole.time[run] - in_loops[run]);
   }

@@ -20,6 +20,7 @@ void add_compilation(Setting& setting, const std::string& options) {
   std::string compiler;
   bool in_flags = false;
   for (std::string word; words >> word;) {
+    if (word == "-") continue;  // as in "Flang - 1.5"
     in_flags = in_flags || word.starts_with('-');
     if (word.find('/') != std::string::npos) continue;
     if (!in_flags) compiler += (compiler.empty() ? "" : " ") + word;

@@ -73,7 +73,7 @@ void Tally::state(const db::Figures& figures) {
 }
 
 Statistics Tally::statistics(const Workload& workload) const {
-  if (stated_) return {.stated = stated_};
+  if (stated_) return {.coverage = stated_->coverage.value_or(0), .stated = stated_};
   Statistics result{.samples = samples_,
                     .time = seconds(time_),
                     .coverage = workload.coverage(time_),

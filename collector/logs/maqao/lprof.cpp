@@ -77,14 +77,21 @@ std::optional<Header> header_of(std::string_view text, char separator) {
 class LprofParser : public Parser {
  public:
   Reading read(const Line& line) override {
-    if (header_.titles.empty()) return read_header(line.text);
-    const Cells cells = split(line.text, header_.separator);
+    if (header_.titles.empty()) {
+      has_timestamps_ = line.time.has_value();
+      return read_header(line.text);
+    }
+    Cells cells = split(line.text, header_.separator);
+    if (header_.separator == '\t' && line.time && !has_timestamps_) {
+      // An id before a tab looks like a timestamp.
+      cells.insert(cells.begin(), fmt::format("{:.0f}", seconds(*line.time)));
+    }
     if (cells == header_.titles || std::ranges::all_of(cells, &std::string::empty)) {
       return Reading::kUnderstood;
     }
     // lprof ends each row with a separator. Tabs at the end of a line never get here.
     const bool keeps_empty_cells = header_.separator != '\t';
-    if (!line.ended && keeps_empty_cells && cells.size() < header_.titles.size()) {
+    if (!line.ended && cells.size() < (keeps_empty_cells ? header_.titles.size() : header_.width)) {
       is_cut_off_ = true;
       return Reading::kUnderstood;
     }
@@ -104,6 +111,13 @@ class LprofParser : public Parser {
           "that holds a '{}' needs quotes.",
           cells.size(), header_.titles.size(), header_.separator);
     }
+    // A spreadsheet's row of totals, or of units.
+    if (cell_at(cells, header_.function).empty() && cell_at(cells, header_.module).empty()) {
+      return Reading::kUnknown;
+    }
+    const std::string_view id =
+        cell_at(cells, header_.loop_id ? header_.loop_id : header_.function_id);
+    if (begins(id, "total")) return Reading::kUnknown;
     add_row(cells);
     return Reading::kOwn;
   }
@@ -165,6 +179,7 @@ class LprofParser : public Parser {
   Header header_;
   db::log::Stated stated_;
   std::map<std::tuple<std::string, std::string, std::string>, std::size_t> functions_;
+  bool has_timestamps_ = false;
   bool is_cut_off_ = false;
 };
 

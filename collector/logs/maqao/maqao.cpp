@@ -16,12 +16,6 @@ namespace {
 constexpr int kDeepestNest = 100;
 constexpr std::size_t kMostRuns = 256;
 
-std::string_view without_padding(std::string_view text) {
-  for (text = trim(text); take(text, "\u00a0");) text = trim(text);
-  while (text.ends_with("\u00a0")) text = trim(text.substr(0, text.size() - 2));
-  return text;
-}
-
 Cells split(std::string_view text) {
   text = trim(text);
   take(text, "|");
@@ -35,6 +29,8 @@ Cells split(std::string_view text) {
         cell += '>';
       } else if (take(text, "&amp;")) {
         cell += '&';
+      } else if (take(text, "\u00a0") || take(text, "&nbsp;")) {
+        cell += ' ';
       } else {
         if (text.size() > 1 && text[0] == '\\' &&
             std::ispunct(static_cast<unsigned char>(text[1])) != 0) {
@@ -44,7 +40,7 @@ Cells split(std::string_view text) {
         text.remove_prefix(1);
       }
     }
-    cells.emplace_back(without_padding(cell));
+    cells.emplace_back(trim(cell));
   }
   return cells;
 }
@@ -115,7 +111,7 @@ Mark take_mark(std::string_view& name) {
   const Mark mark = take(name, "►") || take(name, "▼") || take(name, "▶") ? Mark::kParent
                     : take(name, "○")                                     ? Mark::kLeaf
                                                                           : Mark::kNone;
-  name = without_padding(name);
+  name = trim(name);
   return mark;
 }
 
@@ -153,6 +149,7 @@ class MarkdownParser : public Parser {
     if (line.text.find_first_not_of("|-: \t") == std::string_view::npos) {
       const bool is_rule = line.text.find('-') != std::string_view::npos;
       if (is_rule && !follows_header) in_other_table_ = true;
+      if (!is_rule && !line.ended && !in_other_table_ && cells.size() <= 1) is_cut_off_ = true;
       return Reading::kUnderstood;
     }
     return in_other_table_ ? Reading::kUnknown : read_row(std::move(cells), line);

@@ -115,6 +115,20 @@ TEST_F(Maqao, ATableOfAnotherProgramIsRefused) {
   EXPECT_THAT(run("nestprof compare base.db other.db").err, HasSubstr("different programs"));
 }
 
+TEST_F(Maqao, OffloadLogsWithoutTimesAreComparedByBytesAndNotWithATable) {
+  const std::string upload =
+      "upload CUDA data  file=/a/heat.c function=relax line=9 device=0 threadid=1 variable=u "
+      "bytes=4096\n";
+  folder_.write("base.log", upload);
+  folder_.write("new.log", upload + upload);
+  must("nestprof import base.log -o base.db && nestprof import new.log -o new.db");
+  const JsonTable rows = changes("base.db new.db", 1);
+  EXPECT_THAT(numbers(where(rows, "name", "u"), "new_bytes"), ElementsAre(8192));
+  EXPECT_THAT(column(rows, "base_time"), Each("null"));
+  import("maqao.md");
+  EXPECT_THAT(run("nestprof compare base.db job.db").err, HasSubstr("nothing to compare"));
+}
+
 TEST_F(Maqao, OurOwnTableComesBackAndIsABaselineForItsRun) {
   build("own");
   profile_in_turns("own", 1);
