@@ -1,5 +1,6 @@
 #include "collector/logs/line_reader.h"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <cerrno>
 #include <cstring>
 
@@ -13,6 +14,7 @@ using namespace std::string_view_literals;
 
 constexpr std::size_t kChunk = 1 << 16;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+constexpr std::string_view kNoBreakSpace = "\xC2\xA0";  // from web pages and mail
 
 struct Signature {
   std::string_view start;
@@ -77,6 +79,9 @@ bool LineReader::next(Line& line) {
 
     line = {.number = ++number_, .ended = ended};
     take(text, kByteOrderMark);  // on any line, since files get joined
+    if (text.find(kNoBreakSpace) != std::string_view::npos) {
+      text = respaced_ = boost::replace_all_copy(std::string(text), kNoBreakSpace, " ");
+    }
     while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
     line.text = text;
     prefixes_.strip(line);

@@ -27,6 +27,7 @@ class LineReader {
   std::string name_;
   std::string buffer_;
   std::string_view rest_;  // what is left of the buffer
+  std::string respaced_;
   bool has_returns_ = false;
   bool after_return_ = false;
   std::int64_t number_ = 0;

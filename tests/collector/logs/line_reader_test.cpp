@@ -68,6 +68,10 @@ TEST(LineReader, ARanksLabelMayStandOnEitherSideOfTheTimestamp) {
   }
 }
 
+TEST(LineReader, ANoBreakSpaceIsASpace) {
+  EXPECT_EQ(lines_of("1.5\u00a0x\u00a0y\u00a0").at(0).text, "x y");
+}
+
 TEST(LineReader, OtherNumbersAtTheStartAreLeftAlone) {
   for (const char* text : {"3;main;a.c", "3,5,main", "3:4 a", "1.2.3 a", "may be 3"}) {
     EXPECT_EQ(lines_of(text).at(0).text, text);
