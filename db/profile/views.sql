@@ -131,11 +131,12 @@ SELECT run.number AS run, command, label, exit_code, incomplete IS NULL AS compl
        iif(count(DISTINCT nullif(engine, 'none')) > 1, 'mixed', max(nullif(engine, 'none')))
          AS engine,
        (SELECT max(rate) FROM part WHERE run_id = run.id) AS rate,
-       clock * count(DISTINCT host) AS hosts, stacks * count(DISTINCT process_id) AS processes,
+       clock * count(DISTINCT host) AS hosts,
+       iif(clock OR count(rank) > 0, count(DISTINCT process_id), NULL) AS processes,
        stacks * count(t.id) AS threads,
        (SELECT sum(collector_time) / 1e9 FROM part WHERE run_id = run.id) AS collector_time,
        strftime('%Y-%m-%dT%H:%M:%SZ', run.started_at / 1000000000, 'unixepoch') AS started_at,
-       directory, run.git_commit,
+       directory, run.git_commit, run.format, run.source, run.lines, run.unknown_lines, run.states,
        (SELECT max(busy_time) FROM gpus WHERE gpus.run = run.number) AS gpu_busy_time,
        (SELECT max(wait_time) / 1e9 FROM cuda_process JOIN _process_run AS p USING (process_id)
         WHERE tracing AND p.run = run.number) AS gpu_wait_time,
