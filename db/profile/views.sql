@@ -137,6 +137,7 @@ SELECT run.number AS run, command, label, exit_code, incomplete IS NULL AS compl
        (SELECT sum(collector_time) / 1e9 FROM part WHERE run_id = run.id) AS collector_time,
        strftime('%Y-%m-%dT%H:%M:%SZ', run.started_at / 1000000000, 'unixepoch') AS started_at,
        directory, run.git_commit, run.format, run.source, run.lines, run.unknown_lines, run.states,
+       transfer_blocks, device_allocations, device_frees, peak_device_memory,
        (SELECT max(busy_time) FROM gpus WHERE gpus.run = run.number) AS gpu_busy_time,
        (SELECT max(wait_time) / 1e9 FROM cuda_process JOIN _process_run AS p USING (process_id)
         WHERE tracing AND p.run = run.number) AS gpu_wait_time,
@@ -144,6 +145,7 @@ SELECT run.number AS run, command, label, exit_code, incomplete IS NULL AS compl
        _mpi_free.speedup AS mpi_free_speedup
 FROM run
 JOIN _known ON _known.run = run.number
+LEFT JOIN _logged_run ON _logged_run.run = run.number
 LEFT JOIN _omp_split ON _omp_split.run = run.number
 LEFT JOIN _mpi_free ON _mpi_free.run = run.number
 LEFT JOIN _total ON _total.run = run.number
