@@ -29,7 +29,9 @@ db::Profile open(const ExportOptions& options) {
 
 Notices export_folded(const db::Profile& profile, const aggregate::Selection& selection,
                       const Destination& destination) {
-  const Document document = aggregate::table_document(profile, "calls", selection);
+  Document document = aggregate::table_document(profile, "calls", selection);
+  if (document.tables.at(0).rows.empty())
+    document.notices.emplace_back("There are no stacks to fold.");
   destination.write([&](std::ostream& out) { report::write_folded(out, document.tables.at(0)); });
   return document.notices;
 }

@@ -63,7 +63,7 @@ void add_logged(const Analysis& analysis, Document& document) {
 
 void add_to_overview(const Analysis& analysis, Document& document) {
   add_wait_sentence(analysis, document);
-  if (!analysis.runs.empty() && analysis.runs.back().run.is_imported()) {
+  if (!analysis.runs.empty() && analysis.runs.back().run.basis == Basis::kEvents) {
     return add_logged(analysis, document);
   }
   add_hottest(document, cuda::kernels_table(analysis), "Hottest kernels", kOverviewKernels,

@@ -27,10 +27,13 @@ std::string figures_text(const Analysis& analysis, const Measured& measured) {
 std::string counts_text(const Analysis& analysis, const Run& run) {
   const auto states = analysis.profile.database().value<std::int64_t>(
       "SELECT states FROM run WHERE id = ?", run.id);
-  return fmt::format("{} of {} in {} of CIVL. These are counts, not seconds",
-                     count_text(run.workload.samples(), "stack"),
-                     count_text(std::ssize(run.threads), "thread"),
-                     count_text(states.value_or(0), "state"));
+  return fmt::format(
+      "{} of {} in {} of CIVL. These are counts, not seconds",
+      count_text(run.workload.samples(), "stack"),
+      count_text(
+          std::ranges::count_if(run.threads, [](const Thread& t) { return t.load.samples > 0; }),
+          "thread"),
+      count_text(states.value_or(0), "state"));
 }
 
 }  // namespace

@@ -60,7 +60,7 @@ void show_counts(Table& table, const Bases& bases) {
     if (column.key == "samples") column.shown = Shown::kAlways;
     if (column.short_title.starts_with("CPU")) column.short_title.replace(0, 3, "Share");
   }
-  if (!table.rows.empty() && table.name != "summary" && table.name != "notices") {
+  if (table.name != "summary" && table.name != "notices") {
     table.notes.emplace_back(
         "Figures from CIVL are counts of stacks and their shares, not seconds.");
   }
@@ -88,9 +88,10 @@ Table as_recorded(const Analysis& analysis, Table table) {
   page::keep_rows(table, [&](const Row& row) {
     return !bases.contains(row.run) || has_rows(table.name, bases.at(row.run));
   });
-  if (std::ranges::count(bases, Basis::kCounts, &Bases::value_type::second) > 0) {
-    show_counts(table, bases);
-  }
+  const auto is_counted = [&](const Row& row) {
+    return bases.contains(row.run) && bases.at(row.run) == Basis::kCounts;
+  };
+  if (std::ranges::any_of(table.rows, is_counted)) show_counts(table, bases);
   for (Row& row : table.rows) {
     const auto found = bases.find(row.run);
     for (std::size_t index = 0; found != bases.end() && index < row.cells.size(); ++index) {

@@ -22,8 +22,13 @@ std::string cost_sentence(const Analysis& analysis, const Measured& measured, co
   const std::string run =
       analysis.runs.size() > 1 ? fmt::format("In run_{} it", measured.run.number) : "It";
   if (measured.run.is_imported()) {
-    return fmt::format("{} has a coverage of {}.", run,
-                       percent_text(times.tally.statistics(measured.run.workload).coverage));
+    const auto& stated = times.tally.stated();
+    std::optional<double> coverage = stated ? stated->coverage : std::nullopt;
+    if (measured.run.basis == Basis::kCounts) {
+      coverage = measured.run.workload.coverage(times.tally.time());
+    }
+    if (!coverage) return run + " has no known coverage.";
+    return fmt::format("{} has a coverage of {:.2f}%.", run, *coverage);
   }
   if (times.reach.sum == Duration::zero()) return run + " has no samples.";
   std::vector<std::string> included;

@@ -116,6 +116,12 @@ std::vector<std::string> lead(const Analysis& analysis) {
   std::vector<std::string> sentences{size_sentence(analysis)};
   if (analysis.runs.empty()) return sentences;
   const Run& last = analysis.runs.back().run;
+  if (last.is_imported() && analysis.runs.size() > 1) {
+    sentences.push_back(
+        fmt::format("The profile has {} runs. What follows is mostly about this last one; --run N "
+                    "shows another.",
+                    analysis.runs.size()));
+  }
   if (last.is_imported() || last.workload.samples() == 0) return sentences;
   sentences.push_back(categories_sentence(analysis.runs.back()));
   if (auto hottest = hottest_sentence(analysis)) sentences.push_back(std::move(*hottest));

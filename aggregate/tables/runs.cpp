@@ -104,7 +104,15 @@ std::int64_t sum(const std::vector<Thread>& threads, std::int64_t Thread::*membe
 }  // namespace
 
 std::int64_t Run::hosts() const { return std::ssize(distinct(threads, &Thread::host)); }
-std::int64_t Run::processes() const { return std::ssize(distinct(threads, &Thread::process)); }
+
+// A log tells its processes apart by their ranks alone.
+std::int64_t Run::processes() const {
+  if (!is_imported()) return std::ssize(distinct(threads, &Thread::process));
+  std::set<std::optional<int>> ranks = distinct(threads, &Thread::rank);
+  ranks.erase(std::nullopt);
+  return std::max<std::int64_t>(1, std::ssize(ranks));
+}
+
 std::int64_t Run::lost_samples() const { return sum(threads, &Thread::lost_samples); }
 std::int64_t Run::truncated_samples() const { return sum(threads, &Thread::truncated_samples); }
 

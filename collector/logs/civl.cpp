@@ -47,6 +47,7 @@ class CivlParser : public Parser {
 
   std::vector<db::log::Run> finish() override {
     db::log::Run run;
+    is_cut_ |= !stack_.empty() && !reaches_its_root();
     if (is_cut_) stack_.clear();
     if (is_cut_ || !in_processes_ || !has_stack_) {
       run.incomplete = fmt::format("the log stops inside state {}", state_);
@@ -106,6 +107,14 @@ class CivlParser : public Parser {
                   kMostFrames);
     }
     return Reading::kOwn;
+  }
+
+  // A process never leaves the function that it started in.
+  bool reaches_its_root() const {
+    const auto thread = stacks_.threads.find(process_.value_or(0));
+    if (thread == stacks_.threads.end()) return true;
+    const Stacks::Stack& earlier = thread->second.samples.begin()->first;
+    return stacks_.frames[earlier.back()].function == stacks_.frames[stack_.back()].function;
   }
 
   void begin_processes() {

@@ -8,7 +8,8 @@
 
 namespace nestprof::collector::logs {
 
-// A line of a log that is not blank, apart from what was put in front of it from outside.
+// A line of a log that is not blank, apart from what was put in front of it from outside. Its text
+// is empty only where the file stops inside a timestamp.
 struct Line {
   std::string_view text;         // without trailing space; valid until the next line is read
   std::optional<Duration> time;  // from an unknown origin

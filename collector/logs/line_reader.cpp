@@ -85,7 +85,7 @@ bool LineReader::next(Line& line) {
     while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
     line.text = text;
     prefixes_.strip(line);
-    if (!line.text.empty()) return true;
+    if (!line.text.empty() || (!ended && line.time)) return true;
   }
 }
 

@@ -30,6 +30,10 @@ constexpr std::size_t find_word(std::string_view text, std::string_view word) {
   return found == text.end() ? std::string_view::npos : found - text.begin();
 }
 
+constexpr bool has(std::string_view text, std::string_view word) {
+  return find_word(text, word) != std::string_view::npos;
+}
+
 // Each `take` removes what it matches from the front of `text`, or leaves `text` alone.
 constexpr bool take(std::string_view& text, std::string_view word) {
   if (!begins(text, word)) return false;

@@ -132,7 +132,7 @@ SELECT run.number AS run, command, label, exit_code, incomplete IS NULL AS compl
          AS engine,
        (SELECT max(rate) FROM part WHERE run_id = run.id) AS rate,
        clock * count(DISTINCT host) AS hosts,
-       iif(clock OR count(rank) > 0, count(DISTINCT process_id), NULL) AS processes,
+       iif(clock, count(DISTINCT process_id), nullif(count(DISTINCT rank), 0)) AS processes,
        stacks * count(t.id) AS threads,
        (SELECT sum(collector_time) / 1e9 FROM part WHERE run_id = run.id) AS collector_time,
        strftime('%Y-%m-%dT%H:%M:%SZ', run.started_at / 1000000000, 'unixepoch') AS started_at,
@@ -180,13 +180,14 @@ SELECT t.run, t.id, t.parent_id, iif(t.depth = 0, 'function', 'loop') AS kind, t
        t.line_last, t.depth, iif(t.address IS NULL, NULL, printf('0x%x', t.address)) AS address,
        t.irreducible,
        clock * iif(t.depth = 0, s.time, coalesce(inclusive.time, 0.0)) AS inclusive_time,
-       categories, t.compile_options, t.vector_ratio, t.vector_bits,
+       iif(clock, categories, NULL) AS categories, t.compile_options, t.vector_ratio, t.vector_bits,
        coalesce(samples, 0) AS samples, clock * coalesce(s.time, 0.0) AS time,
        coalesce(coverage, 0.0) AS coverage, clock * coalesce(max_time, 0.0) AS max_time,
        clock * coalesce(wall_time, 0.0) AS wall_time, coalesce(threads, 0) AS threads,
        coalesce(dev_coverage, 0.0) AS dev_coverage, clock * coalesce(dev_wall, 0.0) AS dev_wall,
-       iif(s.id IS NULL, 100.0 * sampled_time / cpu_time * 1.96 / (n + 1.96 * 1.96) * 1.96 / 2,
-           coverage_error) AS coverage_error,
+       clock * iif(s.id IS NULL,
+                   100.0 * sampled_time / cpu_time * 1.96 / (n + 1.96 * 1.96) * 1.96 / 2,
+                   coverage_error) AS coverage_error,
        imbalance, clock * coalesce(library_time, 0.0) AS library_time,
        t.vectorised, t.version, t.causes, t.instructions, t.branches, t.flops, t.bytes_loaded,
        t.bytes_stored, t.fmas, t.divisions, t.integer_divisions, t.square_roots, t.gathers,
@@ -279,8 +280,8 @@ WITH share AS (
 SELECT run, host, nullif(step, '') AS step, rank, pid, tid, nullif(name, '') AS name,
        clock * cpu_time / 1e9 AS cpu_time, (seen_at - started_at) / 1e9 AS lifetime,
        max(0, seen_at - started_at - cpu_time) / 1e9 AS off_cpu_time,
-       system_time / 1e9 AS system_time, peak_memory, nullif(cpus, '') AS cpus, categories, engine,
-       samples, lost_samples, number AS omp_thread
+       system_time / 1e9 AS system_time, peak_memory, nullif(cpus, '') AS cpus,
+       iif(clock, categories, NULL) AS categories, engine, samples, lost_samples, number AS omp_thread
 FROM _thread LEFT JOIN mix USING (id) LEFT JOIN omp_thread ON thread_id = id
 JOIN _known USING (run) WHERE stacks;
 

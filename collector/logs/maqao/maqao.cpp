@@ -134,7 +134,7 @@ bool read_loop_name(Row& row) {
 class MarkdownParser : public Parser {
  public:
   Reading read(const Line& line) override {
-    const bool follows_header = std::exchange(follows_header_, false);
+    const bool follows_own_line = std::exchange(follows_own_line_, false);
     if (!runs_.empty() && !in_other_table_ && line.text.ends_with("--min-coverage 0 shows all.")) {
       forget_parents();
       return Reading::kUnderstood;
@@ -148,11 +148,13 @@ class MarkdownParser : public Parser {
     if (runs_.empty()) return Reading::kUnknown;
     if (line.text.find_first_not_of("|-: \t") == std::string_view::npos) {
       const bool is_rule = line.text.find('-') != std::string_view::npos;
-      if (is_rule && !follows_header) in_other_table_ = true;
+      if (is_rule && !follows_own_line) in_other_table_ = true;
       if (!is_rule && !line.ended && !in_other_table_ && cells.size() <= 1) is_cut_off_ = true;
       return Reading::kUnderstood;
     }
-    return in_other_table_ ? Reading::kUnknown : read_row(std::move(cells), line);
+    const Reading reading = in_other_table_ ? Reading::kUnknown : read_row(std::move(cells), line);
+    follows_own_line_ = has_marks_ && reading != Reading::kUnknown;
+    return reading;
   }
 
   std::vector<db::log::Run> finish() override {
@@ -173,7 +175,7 @@ class MarkdownParser : public Parser {
     header_ = header;
     runs_.resize(header.runs.size());
     has_closing_bars_ = line.text.ends_with('|');
-    follows_header_ = true;
+    follows_own_line_ = true;
     return Reading::kOwn;
   }
 
@@ -263,7 +265,7 @@ class MarkdownParser : public Parser {
 
   Header header_;
   std::vector<db::log::Stated> runs_;  // empty until the header
-  bool follows_header_ = false;
+  bool follows_own_line_ = false;
   bool in_other_table_ = false;
   bool has_closing_bars_ = false;
   bool has_marks_ = false;

@@ -12,6 +12,13 @@ namespace {
 
 constexpr std::string_view kMarker = "acc:";
 
+// The program's output may lack a line end, and so stand in front. It may speak of OpenACC, too.
+std::size_t find_marker(std::string_view text) {
+  if (begins(trim(text), kMarker)) return find_word(text, kMarker);
+  const std::size_t at = text.rfind("ACC:");
+  return text.substr(0, at).ends_with("Open") ? std::string_view::npos : at;
+}
+
 std::vector<db::log::Notice> notices_of(const Doubts& doubts) {
   std::vector<db::log::Notice> notices;
   if (doubts.shared) {
@@ -38,11 +45,15 @@ std::vector<db::log::Notice> notices_of(const Doubts& doubts) {
 class CrayParser : public Parser {
  public:
   Reading read(const Line& line) override {
-    // The program's output may lack a line end, and so stand in front.
-    if (const std::size_t at = find_word(line.text, kMarker); at != std::string_view::npos) {
+    if (const std::size_t at = find_marker(line.text); at != std::string_view::npos) {
       const Reading reading = rank(line).read(line.text.substr(at + kMarker.size()), line);
       if (reading != Reading::kUnknown && line.ended) ledger_.stamp(line);
       return reading;
+    }
+    if (const std::string_view stop = read_stop(line.text); !stop.empty()) stop_ = stop;
+    if (!line.ended && std::string_view("ACC:").starts_with(line.text)) {
+      stop_ = "the log is cut off in the middle of a line";
+      return Reading::kUnderstood;
     }
     if (const auto failure = read_failure(line.text)) {
       rank(line).fail(*failure);
@@ -53,7 +64,7 @@ class CrayParser : public Parser {
 
   std::vector<db::log::Run> finish() override {
     Doubts doubts;
-    for (auto& [number, rank] : ranks_) rank.finish(doubts);
+    for (auto& [number, rank] : ranks_) rank.finish(doubts, stop_);
     std::vector<db::log::Run> runs;
     db::log::Run& run = runs.emplace_back(ledger_.finish());
     run.incomplete = doubts.incomplete;
@@ -68,6 +79,7 @@ class CrayParser : public Parser {
   }
 
   Ledger ledger_;
+  std::string_view stop_;
   std::map<std::optional<int>, Rank> ranks_;
 };
 

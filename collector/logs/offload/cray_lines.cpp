@@ -27,8 +27,11 @@ std::optional<std::uint64_t> address_after(std::string_view text, std::string_vi
 
 Where read_origin(std::string_view text) {
   if (!skip_past(text, " from ")) return {};
-  const std::size_t colon = text.rfind(':');
-  if (colon == kNowhere) return {};
+  // The first with a number, since the program's output may follow.
+  const auto* place =
+      std::ranges::adjacent_find(text, [](char a, char b) { return a == ':' && is_digit(b); });
+  if (place == text.end()) return {};
+  const std::size_t colon = place - text.begin();
   std::string_view digits = text.substr(colon + 1);
   const std::optional<int> line = take_number<int>(digits);
   return {.file = text.substr(0, colon), .line = line == 0 ? std::nullopt : line};
@@ -43,7 +46,8 @@ std::optional<Totals> read_totals(std::string_view text) {
 }
 
 std::optional<Item> read_item(std::string_view text) {
-  const std::size_t open = text.ends_with(')') ? text.rfind('(') : kNowhere;
+  const std::size_t unit = find_word(text, " bytes)");
+  const std::size_t open = unit == kNowhere ? kNowhere : text.rfind('(', unit);
   if (open == kNowhere) return std::nullopt;
   std::string_view size = text.substr(open + 1);
   const Count bytes = take_number<std::int64_t>(size);

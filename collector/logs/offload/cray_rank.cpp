@@ -7,10 +7,6 @@
 namespace nestprof::collector::logs::offload::cray {
 namespace {
 
-bool has(std::string_view text, std::string_view word) {
-  return find_word(text, word) != std::string_view::npos;
-}
-
 std::string_view first_word(std::string_view text) { return text.substr(0, text.find(' ')); }
 
 std::string digits(Count number) { return number ? std::to_string(*number) : ""; }
@@ -18,7 +14,7 @@ std::string digits(Count number) { return number ? std::to_string(*number) : "";
 // Whether a line that lacks its line end is whole all the same.
 bool is_final(std::string_view text) {
   return begins(text, "end kernel") || begins(text, "end wait") ||
-         (begins(text, "end transfer") && read_totals(text)) ||
+         (begins(text, "end transfer") && read_totals(text)) || has(text, "cray_acc_error") ||
          begins(text, "start executing pending destructors");
 }
 
@@ -84,6 +80,7 @@ Reading Rank::read(std::string_view text, const Line& line) {
   }
   if (const Reading reading = read_detail(text, line.time); reading != Reading::kOwn) {
     const bool expected = indented || kernel_.open || wait_.open || (transfer_.open && detailed_);
+    damaged_ |= expected && reading == Reading::kUnknown;
     return expected ? reading : Reading::kUnknown;
   }
   return Reading::kOwn;
@@ -179,7 +176,7 @@ Reading Rank::read_detail(std::string_view text, Time now) {
     return verdict(read_copy(text));
   }
   if (take(text, "add to present table")) return verdict(read_mapping(text));
-  if (begins(text, "remove acc ")) return verdict(read_removal(text));
+  if (begins(text, "remove acc")) return verdict(read_removal(text));
   if (const std::optional<Item> item = read_item(text)) {
     if (has(item->actions, "transfer of")) {
       start_item(*item);
@@ -306,16 +303,18 @@ void Rank::fail(const Offload::Failure& failure, const Where& where) {
   ledger_.fail(where.line ? ledger_.site(process_, where) : open, failure);
 }
 
-void Rank::finish(Doubts& doubts) {
+void Rank::finish(Doubts& doubts, std::string_view stop) {
   end_item({});
   bool overlapped = false;
   std::string_view incomplete = cut_ ? "the log is cut off in the middle of a line" : "";
+  if (damaged_) incomplete = "other output has broken a line of the log";
   for (const Block* block : {&transfer_, &kernel_, &wait_}) {
     overlapped |= block->abandoned && block->stray_end;
     if (block->abandoned && !block->stray_end) incomplete = "a block of the log has no end";
     if (block->stray_end && !block->abandoned) incomplete = "a block of the log has no start";
     if (block->open) incomplete = "the log is cut off in the middle of a block";
   }
+  if (!stop.empty()) incomplete = stop;
   if (aborted_) incomplete = "the runtime stopped the program with an error";
   if (!incomplete.empty()) doubts.incomplete = incomplete;
   process_.ended = incomplete.empty();

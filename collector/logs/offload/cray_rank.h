@@ -22,7 +22,8 @@ class Rank {
   // `text` is what follows "ACC:".
   Reading read(std::string_view text, const Line& line);
   void fail(const Offload::Failure& failure, const Where& where = {});
-  void finish(Doubts& doubts);
+  // `stop` is why the whole log ends early, or empty.
+  void finish(Doubts& doubts, std::string_view stop);
 
  private:
   // From a line "Start ..." to its "End ...".
@@ -84,6 +85,7 @@ class Rank {
   std::int64_t initializations_ = 0;
   bool mapped_twice_ = false;
   bool cut_ = false;
+  bool damaged_ = false;
   bool aborted_ = false;
 };
 

@@ -11,7 +11,10 @@ namespace nestprof::collector::logs::offload {
 // Of cuda-memcheck or compute-sanitizer, whether it tells of an error or not.
 bool is_sanitizers(std::string_view text);
 
-// A sanitizer's error, or "call to X returned error Y".
+// Why the job did not reach its end, if the line tells; otherwise empty.
+std::string_view read_stop(std::string_view text);
+
+// A sanitizer's error, a runtime's, or one that the program prints.
 std::optional<db::log::Offload::Failure> read_failure(std::string_view text);
 
 }  // namespace nestprof::collector::logs::offload

@@ -62,8 +62,9 @@ std::optional<Event> read_event(const Line& line) {
   if (line.ended && line.text.find('=') == kNowhere) return std::nullopt;
   // The plain words could be anybody's, or a function's name.
   const std::size_t device = find_word(line.text, " device=");
+  const std::size_t file = find_word(line.text, " file=");
   const std::size_t head =
-      device == kNowhere ? 0 : std::min(device, find_word(line.text, " file="));
+      device == kNowhere || !has(line.text, "threadid=") ? 0 : std::min(device, file);
   for (const auto& [words, verb] : kPhrases) {
     const bool plain = words.find("cuda") == kNowhere;
     const std::size_t at = find_word(line.text.substr(0, plain ? head + 1 : kNowhere), words);
@@ -121,6 +122,7 @@ class NvhpcParser : public Parser {
     db::log::Run& run = runs.emplace_back(ledger_.finish());
     if (cut_) run.incomplete = "the log is cut off in the middle of a line";
     if (open) run.incomplete = "the log is cut off in the middle of a construct";
+    if (!stop_.empty()) run.incomplete = stop_;
     if (overlapped) {
       run.notices.push_back({"unlabelled-ranks",
                              "The log's constructs overlap, as those of several processes or "
@@ -153,6 +155,7 @@ class NvhpcParser : public Parser {
   }
 
   Reading read_other(const Line& line) {
+    if (const std::string_view stop = read_stop(line.text); !stop.empty()) stop_ = stop;
     if (const auto failure = read_failure(line.text)) {
       ledger_.fail(ledger_.site(ledger_.process(line.rank), {}), *failure);
       return Reading::kUnderstood;
@@ -175,7 +178,10 @@ class NvhpcParser : public Parser {
       return true;
     }
     const Count bytes = event.number(" bytes=");
-    if (!bytes) return false;
+    if (!bytes || !std::ranges::all_of(event.text(" bytes="), is_digit)) {
+      stop_ = "other output has broken a line of the log";
+      return false;
+    }
     std::string_view name = event.text(" variable=");
     if (name.size() == 10 && begins(name, "descriptor")) name = "";
     if (begins(name, ".attach.") || begins(name, ".detach.")) name = "";
@@ -233,6 +239,7 @@ class NvhpcParser : public Parser {
   std::map<std::optional<int>, Construct> constructs_;  // by rank
   bool has_copies_ = false;
   bool cut_ = false;
+  std::string_view stop_;
 };
 
 }  // namespace

@@ -37,8 +37,8 @@ RC_GTEST_PROP(CivlParser, ItCountsTheStacksThatWereWrittenHoweverTheFileWasSaved
     for (int process = *rc::gen::inRange(1, 5); process > 0; --process) {
       add(fmt::format("| | process p{}(id=0)", process));
       add("| | | call stack");
-      const auto names =
-          *rc::gen::resize(4, rc::gen::container<std::string>(rc::gen::element('f', 'g')));
+      auto names = *rc::gen::resize(4, rc::gen::container<std::string>(rc::gen::element('f', 'g')));
+      if (!names.empty()) names += 'r';  // the function that it started in
       for (const char name : names) {
         add(fmt::format(R"(| | | | Frame[function={}, location=1, f0:{}.1-2 "x", dyscope=d0])",
                         name, state));

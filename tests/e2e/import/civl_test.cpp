@@ -45,7 +45,9 @@ TEST_F(Civl, CountsAreNeverShownAsSeconds) {
                                   {"state", "age"}}) {
     EXPECT_THAT(column(table(name), key), testing::Each("null")) << name;
   }
-  EXPECT_EQ(must("sqlite3 job.db 'SELECT count(time), sum(samples) FROM loops'"), "0|5\n");
+  EXPECT_EQ(must("sqlite3 job.db 'SELECT count(time) + count(categories) + count(coverage_error), "
+                 "sum(samples) FROM loops'"),
+            "0|5\n");
   EXPECT_THAT(run("nestprof export job.db --format perfetto").err, HasSubstr("no timeline"));
 }
 
@@ -63,6 +65,12 @@ TEST_F(Civl, ALogThatStopsInsideAStackKeepsTheStacksBefore) {
   EXPECT_THAT(outcome.err, HasSubstr("stops inside state 5"));
   EXPECT_EQ(summary().number("samples"), 2);
   EXPECT_EQ(summary().text("complete"), "false");
+}
+
+TEST_F(Civl, AStackThatLacksTheFunctionThatItsProcessStartedInWasCutOff) {
+  EXPECT_THAT(run("head -n 22 civl.log | nestprof import -o job.db --force").err,
+              HasSubstr("stops inside state 5"));
+  EXPECT_EQ(summary().number("samples"), 2);
 }
 
 }  // namespace
