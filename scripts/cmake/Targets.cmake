@@ -6,6 +6,13 @@ target_compile_options(nestprof_options INTERFACE
   # GCC 12 reports overlaps in std::string's operator+ that cannot happen (GCC bug 105329).
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
+include(CheckCXXSymbolExists)
+check_cxx_symbol_exists(gettid unistd.h NESTPROF_HAS_GETTID)
+if(NOT NESTPROF_HAS_GETTID)
+  target_compile_options(nestprof_options INTERFACE
+    "SHELL:-include \"${PROJECT_SOURCE_DIR}/inject/old_glibc.h\"")
+endif()
+
 # nestprof_library(NAME SOURCES file... [PUBLIC lib...] [PRIVATE lib...])
 function(nestprof_library name)
   cmake_parse_arguments(arg "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
