@@ -27,6 +27,7 @@ add_subdirectory(aggregate)
 add_subdirectory(report)
 add_subdirectory(report/export)
 add_subdirectory(cli)
+add_subdirectory(packaging)
 
 if(NESTPROF_EXAMPLES OR NESTPROF_TESTS)
   add_subdirectory(examples)
