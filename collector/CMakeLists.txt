@@ -1,10 +1,11 @@
 # What the collector and `nestprof run` both need to know of processes.
-nestprof_library(nestprof_procfs SOURCES environment.cpp procfs.cpp words.cpp PUBLIC fmt::fmt)
+nestprof_library(nestprof_procfs SOURCES environment.cpp file_system.cpp procfs.cpp words.cpp
+  PUBLIC fmt::fmt)
 
 nestprof_library(nestprof_collect SOURCES
   account_sums.cpp clock.cpp committer.cpp connection.cpp event_loop.cpp gpu_tracker.cpp host.cpp
   interval_set.cpp ledger_reader.cpp process.cpp recorder.cpp server.cpp tally.cpp thread.cpp time_bins.cpp
-  trace_reader.cpp
+  keeper.cpp trace_reader.cpp
   sampling/perf_records.cpp sampling/perf_source.cpp sampling/ring_budget.cpp
   sampling/event_sampler.cpp sampling/event_tally.cpp sampling/timer_source.cpp
   unwind/address_space.cpp unwind/expression.cpp unwind/frame_rule.cpp unwind/module.cpp

@@ -1,26 +1,7 @@
 #include "collector/committer.h"
 
-#include <fmt/core.h>
-
-#include "db/part/folder.h"
-
 namespace nestprof::collector {
 namespace fs = std::filesystem;
-namespace {
-
-// Other nodes may keep the same binary at the same time, so it appears by a rename.
-void keep(const Module& module, const fs::path& part) {
-  const fs::path kept = db::part::kept_binary(part.parent_path(), module.row().build_id);
-  const fs::path copy = fs::path(part) += ".copy";
-  std::error_code error;
-  if (module.row().build_id.empty() || fs::exists(kept, error)) return;
-  if (fs::copy_file(fmt::format("/proc/self/fd/{}", module.file().get()), copy, error)) {
-    fs::rename(copy, kept, error);
-  }
-  fs::remove(copy, error);
-}
-
-}  // namespace
 
 void Commit::release_waiting() {
   for (const Connection& client : waiting) client.answer(wire::Answer::kDone);
@@ -58,7 +39,9 @@ bool Committer::write(const Commit& commit) {
       fs::create_directories(part_.parent_path());
       writer_.emplace(part_);
     }
-    for (const Module* module : commit.to_keep) keep(*module, part_);
+    // First, since a merge that sees the rows looks for their binaries.
+    for (const Module* module : commit.sampled) keeper_.add(*module, commit.is_elsewhere);
+    keeper_.review(commit.has_lost_client);
     writer_->commit(commit.rows);
     if (commit.rows.node.finished) writer_.reset();
     return true;

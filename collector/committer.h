@@ -9,15 +9,17 @@
 #include <vector>
 
 #include "collector/connection.h"
-#include "collector/unwind/module.h"
+#include "collector/keeper.h"
 #include "db/part/writer.h"
 
 namespace nestprof::collector {
 
 struct Commit {
   db::part::Rows rows;
-  std::vector<const Module*> to_keep;  // binaries to copy beside the part
-  std::vector<Connection> waiting;     // answered afterwards, whether it worked or not
+  std::vector<const Module*> sampled;  // for the first time
+  bool is_elsewhere = false;           // than the merge, perhaps
+  bool has_lost_client = false;
+  std::vector<Connection> waiting;  // answered afterwards, whether it worked or not
 
   // Hanging up instead would make `nestprof run` send its end again, and be recorded twice.
   void release_waiting();
@@ -45,6 +47,7 @@ class Committer {
   bool write(const Commit& commit);
 
   std::filesystem::path part_;
+  Keeper keeper_{part_.parent_path()};
   std::optional<db::part::Writer> writer_;
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -84,6 +84,7 @@ void Process::end_thread(const wire::ThreadState& state) {
   const auto known = threads_.find(outer ? outer.mapped() : state.tid);
   if (known == threads_.end()) return;
   known->second->update(state);
+  known->second->note_return();
   known->second->end();
 }
 

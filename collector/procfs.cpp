@@ -102,6 +102,7 @@ std::optional<Task> parse_task(std::string_view stat) {
   const Duration tick = Duration(std::chrono::seconds(1)) / sysconf(_SC_CLK_TCK);
   return Task{.name = std::string(stat.substr(open + 1, close - open - 1)),
               .is_zombie = words[0] == "Z" || words[0] == "X",
+              .is_blocked = words[0].find_first_of("SDTt") == 0,
               .parent = static_cast<pid_t>(at(4)),
               .birth = at(22),
               .thread_count = static_cast<int>(at(20)),

@@ -31,6 +31,7 @@ struct Mapping {
 struct Task {
   std::string name;
   bool is_zombie = false;
+  bool is_blocked = false;  // asleep, waiting in the kernel, or stopped
   pid_t parent = 0;
   std::uint64_t birth = 0;  // tells apart two tasks that got the same id
   int thread_count = 0;

@@ -285,9 +285,9 @@ Commit Recorder::take(bool finished) {
   tally_.take(pending_.rows);
   bins_.take(pending_.rows);
   events_.take(pending_.rows);
-  for (const Module* module : tally_.take_new_modules()) {
-    if (module->row().path == kVdso) pending_.to_keep.push_back(module);
-  }
+  pending_.sampled = tally_.take_new_modules();
+  pending_.is_elsewhere = !node_.step.empty() || last_launch_id_ == 0;
+  pending_.has_lost_client = wants_commit_;
   pending_.rows.modules = modules_.take_new();
   node_.updated_at = now();
   node_.collector_time = own_cpu_time();

@@ -49,8 +49,12 @@ void Thread::on_sample(const Sample& sample) {
   tally_->gpus().add_sample(row_.process_id, {row_.id, frame, 1, sample.time}, sample.moment);
   // A timer's moment comes from the memory of a program that may write anywhere.
   const Duration moment = std::clamp(sample.moment, Duration::zero(), monotonic_now());
+  row_.last_frame_id = frame;
+  last_sample_at_ = time_of_day(moment);
+  last_sample_time_ = sample.time;
+  seen_blocked_.reset();
   bins_->add_sample(row_.process_id, tally_->function_of(frame, stack_.frames.front()),
-                    time_of_day(moment), sample.time);
+                    last_sample_at_, sample.time);
   sampled_time_ += sample.time;
   // Stands in for the scheduler's count until the next one, which a killed thread will not have.
   row_.cpu_time += sample.time;
@@ -65,6 +69,7 @@ void Thread::on_lost(std::uint64_t samples) {
 
 void Thread::on_exec() {
   space_->mark_stale();
+  row_.last_frame_id.reset();
   has_left_library_ = true;
 }
 
@@ -103,6 +108,7 @@ bool Thread::update_from_proc() {
   if (!task) return false;
   if (has_ended_) return true;
   row_.name = task->name;
+  if (!task->is_zombie) seen_blocked_ = task->is_blocked;
   if (cpu_set_t cpus; sched_getaffinity(row_.tid, sizeof cpus, &cpus) == 0) {
     row_.cpus = procfs::cpu_list(cpus);
   }
@@ -126,6 +132,19 @@ void Thread::resume() {
   left_out_.lifetime += now.lifetime - from.lifetime;
 }
 
+// A thread may die before /proc is asked again. Then a long silence tells that it was blocked.
+void Thread::describe_last_sample(db::part::Thread& row) const {
+  constexpr int kMissedSamples = 10;
+  constexpr Duration kLongestWaitForCore = std::chrono::milliseconds(250);
+  if (row.last_frame_id) {
+    row.last_sample_age = std::max(row_.seen_at - last_sample_at_, Duration::zero());
+  }
+  const bool is_silent =
+      !paused_at_ &&
+      row.last_sample_age > std::max(kMissedSamples * last_sample_time_, kLongestWaitForCore);
+  row.blocked = !row.returned && seen_blocked_.value_or(is_silent);
+}
+
 void Thread::take(db::part::Rows& rows) {
   if (!std::exchange(has_changed_, false)) return;
   const Clocks end = paused_at_.value_or(clocks());
@@ -134,6 +153,7 @@ void Thread::take(db::part::Rows& rows) {
   row.system_time = end.system - left_out_.system;
   row.seen_at = row.started_at + end.lifetime;
   row.started_at += left_out_.lifetime;
+  describe_last_sample(row);
 }
 
 }  // namespace nestprof::collector

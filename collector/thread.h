@@ -37,6 +37,7 @@ class Thread : private SampleSink {
   bool update_from_proc();
 
   void end();
+  void note_return() { row_.returned = true; }
 
   // Samples and time between these are left out. The thread's times must be up to date.
   void pause() { paused_at_ = clocks(); }
@@ -61,6 +62,7 @@ class Thread : private SampleSink {
   void set_times(Duration cpu_time, Duration system_time);
   void bin_time_without_samples(Timestamp until);
   void detach();
+  void describe_last_sample(db::part::Thread& row) const;
 
   db::part::Thread row_;
   pid_t pid_;
@@ -73,6 +75,9 @@ class Thread : private SampleSink {
   Stack stack_;
   std::optional<Clocks> paused_at_;
   Clocks left_out_;
+  Timestamp last_sample_at_;
+  Duration last_sample_time_{};
+  std::optional<bool> seen_blocked_;  // empty if /proc has not been asked since that sample
   Duration sampled_time_{};
   Duration binned_kernel_time_{};
   Duration binned_unsampled_time_{};

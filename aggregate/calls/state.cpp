@@ -23,6 +23,7 @@ struct State {
   Site site;
   std::optional<Duration> age;
   std::optional<bool> blocked;
+  std::optional<bool> ended;
 };
 
 using Group = std::vector<State>;
@@ -35,24 +36,27 @@ std::string stack_text(const Path& path) {
   return fmt::format("{}", fmt::join(names.rbegin(), names.rend(), " < "));
 }
 
-// The smallest first, since the odd one out is what one looks for.
+// Of threads that were still there, the smallest first: the odd one out is what one looks for.
 std::vector<Group> groups_of(const db::Database& database, Paths& paths, const Run& run) {
   db::Statement select = database.prepare(
-      "SELECT context_id, path, line, age, blocked FROM thread_state "
+      "SELECT context_id, path, line, age, blocked, ended FROM thread_state "
       "LEFT JOIN location ON location.id = location_id "
       "LEFT JOIN source_file ON source_file.id = file_id WHERE thread_id = ?");
-  std::map<std::pair<std::string, std::optional<bool>>, std::size_t> places;
+  std::map<std::tuple<std::string, std::optional<bool>, std::optional<bool>>, std::size_t> places;
   std::vector<Group> groups;
   for (const Thread& thread : run.threads) {
     State s{.thread = &thread};
-    db::ContextId leaf{};
-    if (!select.with(thread.id).next(leaf, s.site.file, s.site.line, s.age, s.blocked)) continue;
-    s.stack = stack_text(paths.of(leaf));
-    const auto [place, is_new] = places.try_emplace({s.stack, s.blocked}, groups.size());
+    std::optional<db::ContextId> leaf;
+    select.with(thread.id);
+    if (!select.next(leaf, s.site.file, s.site.line, s.age, s.blocked, s.ended)) continue;
+    if (leaf) s.stack = stack_text(paths.of(*leaf));
+    const auto [place, is_new] = places.try_emplace({s.stack, s.blocked, s.ended}, groups.size());
     if (is_new) groups.emplace_back();
     groups[place->second].push_back(std::move(s));
   }
-  std::ranges::stable_sort(groups, {}, &Group::size);
+  std::ranges::stable_sort(groups, {}, [](const Group& group) {
+    return std::tuple(group.front().ended, group.front().stack.empty(), group.size());
+  });
   return groups;
 }
 
@@ -91,6 +95,10 @@ Column blocked_column() {
           "from before, and may point at innocent code."};
 }
 
+Column ended_column() {
+  return {"ended", "Ended", "", kNone, kAlways, "Whether it ended by itself, or its process did."};
+}
+
 Column stack_column() {
   return {"stack", "Stack", "",
           kNone,   kProse,  "The functions of its last sample, innermost first."};
@@ -118,6 +126,7 @@ std::vector<Field<Member>> member_fields() {
         "How old that sample was when the thread was last looked at."},
        [](const Member& m) { return cell(m.state.age); }},
       {blocked_column(), [](const Member& m) { return cell(m.state.blocked); }},
+      {ended_column(), [](const Member& m) { return cell(m.state.ended); }},
       {stack_column(), [](const Member& m) { return cell(m.state.stack); }},
   };
   fields.insert(fields.end(), rest.begin(), rest.end());
@@ -135,6 +144,7 @@ std::vector<Field<Group>> group_fields() {
       {{"age", "Age (s)", "", kSeconds, kAlways, "The age of the oldest of their last samples."},
        [](const Group& g) { return cell(std::ranges::max(g, {}, &State::age).age); }},
       {blocked_column(), [](const Group& g) { return cell(g.front().blocked); }},
+      {ended_column(), [](const Group& g) { return cell(g.front().ended); }},
       {stack_column(), [](const Group& g) { return cell(g.front().stack); }},
   };
 }

@@ -151,6 +151,22 @@ class Importer {
     }
   }
 
+  void write_states() {
+    std::set<part::ProcessId> exited;
+    for (const part::Process& process : rows_.processes) {
+      if (process.fate == part::Fate::kExited) exited.insert(process.id);
+    }
+    db::Statement insert = database_.prepare("INSERT INTO thread_state VALUES (?, ?, ?, ?, ?, ?)");
+    for (const part::Thread& thread : rows_.threads) {
+      const auto id = threads_.find(thread.id);
+      if (id == threads_.end()) continue;
+      const auto leaf = thread.last_frame_id ? stacks_.leaf(*thread.last_frame_id) : std::nullopt;
+      insert.run(id->second, leaf ? std::optional(leaf->context) : std::nullopt,
+                 leaf ? std::optional(leaf->location) : std::nullopt, thread.last_sample_age,
+                 thread.blocked, thread.returned || exited.contains(thread.process_id));
+    }
+  }
+
   void write_bins() { import_bins(database_, stacks_, rows_, binned_); }
 
   void write_gpus() const {
@@ -220,6 +236,7 @@ void import_part(const db::Database& database, Code& code, db::PartId part,
   importer.count_samples();
   importer.write_processes();
   importer.write_threads();
+  importer.write_states();
   importer.write_bins();
   importer.write_gpus();
   importer.write_accounts();

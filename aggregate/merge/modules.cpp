@@ -49,9 +49,7 @@ Module& Modules::anonymous() { return add({.path = "[no file]"}); }
 
 std::optional<std::string> Modules::open(Module& module, const db::part::Module& recorded,
                                          const fs::path& run_folder) {
-  if (!recorded.build_id.empty()) {
-    try_file(module, recorded, db::part::kept_binary(run_folder, recorded.build_id));
-  }
+  try_file(module, recorded, db::part::kept_binary(run_folder, recorded.kept_name()));
   if (recorded.path.starts_with('[')) return std::nullopt;  // the kernel's, with no file to restore
   try_file(module, recorded, recorded.path);
   if (module.binary) return std::nullopt;

@@ -105,6 +105,12 @@ struct Module {
   static auto columns(auto& r) {
     return std::tie(r.id, r.path, r.build_id, r.size, r.modified_at, r.is_program);
   }
+
+  // What a copy of it beside the parts is called.
+  std::string kept_name() const {
+    if (!build_id.empty()) return build_id;
+    return std::to_string(size) + "-" + std::to_string(modified_at.time_since_epoch().count());
+  }
 };
 
 enum class Fate {
@@ -146,10 +152,15 @@ struct Thread {
   Duration cpu_time{};  // user and system, from the scheduler; its samples may add up to more
   Duration system_time{};
   std::int64_t lost_samples = 0;
+  std::optional<FrameId> last_frame_id;     // of its last sample
+  std::optional<Duration> last_sample_age;  // when the thread was last seen
+  bool blocked = false;                     // since that sample
+  bool returned = false;                    // it ended by itself, before its process
 
   static auto columns(auto& r) {
     return std::tie(r.id, r.process_id, r.tid, r.name, r.engine, r.cpus, r.started_at, r.seen_at,
-                    r.cpu_time, r.system_time, r.lost_samples);
+                    r.cpu_time, r.system_time, r.lost_samples, r.last_frame_id, r.last_sample_age,
+                    r.blocked, r.returned);
   }
 };
 

@@ -23,7 +23,8 @@ CREATE TABLE process (
 );
 CREATE TABLE thread (
   id INTEGER PRIMARY KEY, process_id INTEGER, tid INTEGER, name TEXT, engine TEXT, cpus TEXT,
-  started_at INTEGER, seen_at INTEGER, cpu_time INTEGER, system_time INTEGER, lost_samples INTEGER
+  started_at INTEGER, seen_at INTEGER, cpu_time INTEGER, system_time INTEGER, lost_samples INTEGER,
+  last_frame_id INTEGER, last_sample_age INTEGER, blocked INTEGER, returned INTEGER
 );
 CREATE TABLE frame (id INTEGER PRIMARY KEY, parent_id INTEGER, module_id INTEGER, address INTEGER);
 CREATE TABLE sample (

@@ -80,10 +80,10 @@ CREATE TABLE sample (
 -- Where a thread was last seen.
 CREATE TABLE thread_state (
   thread_id INTEGER PRIMARY KEY REFERENCES thread ON DELETE CASCADE,
-  context_id INTEGER NOT NULL,
+  context_id INTEGER,  -- NULL if it has no sample
   location_id INTEGER REFERENCES location,
   age INTEGER,  -- of the sample, when the thread was last looked at
-  blocked INTEGER
+  blocked INTEGER, ended INTEGER
 );
 CREATE TABLE address_sample (
   part_id INTEGER NOT NULL REFERENCES part ON DELETE CASCADE,

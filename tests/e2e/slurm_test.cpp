@@ -58,7 +58,7 @@ TEST_F(Slurm, BeforeSrunEveryRankIsProfiledAndTheLauncherIsNot) {
 
 TEST_F(Slurm, InsideSrunTheCopiesAreOneRunWithOnePartForEachNode) {
   on_cluster(kFourTasks + "nestprof run -o job.db -- busy 0.1");
-  EXPECT_EQ(must("find job.db.parts -type f | wc -l"), "2\n");
+  EXPECT_EQ(must("find job.db.parts -type f ! -name '*.elf' | wc -l"), "2\n");
   expect_four_busy_ranks_on_two_nodes();
 }
 
