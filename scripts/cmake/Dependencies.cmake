@@ -18,6 +18,13 @@ target_link_libraries(zydis INTERFACE ${ZYDIS_LIBRARY})
 option(NESTPROF_CUDA "Build the CUDA plug-in if a CUDA toolkit is found" ON)
 if(NESTPROF_CUDA)
   find_package(CUDAToolkit QUIET)
+  # The headers of this machine's toolkit serve another architecture too, unlike its libraries.
+  if(CMAKE_CROSSCOMPILING AND NOT CUDAToolkit_FOUND AND EXISTS ${CUDAToolkit_BIN_DIR}/../include/cuda.h)
+    cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH CUDAToolkit_LIBRARY_ROOT)
+    set(CUDAToolkit_INCLUDE_DIRS ${CUDAToolkit_LIBRARY_ROOT}/include)
+    set(CUDAToolkit_FOUND TRUE)
+    list(APPEND CMAKE_FIND_ROOT_PATH ${CUDAToolkit_LIBRARY_ROOT})
+  endif()
   find_path(CUPTI_INCLUDE_DIR cupti.h
     HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include)
 endif()
