@@ -10,6 +10,7 @@
 #include <limits>
 
 #include "cli/compare.h"
+#include "cli/doctor.h"
 #include "cli/export.h"
 #include "cli/history.h"
 #include "cli/import.h"
@@ -96,6 +97,13 @@ running. Use this one when the job is over: it removes those too, once merged.
 
 Example:
   nestprof merge job.db --source-map /build/src=$HOME/solver/src)";
+
+constexpr const char* kDoctorExamples =
+    R"(Compute nodes may differ from the login node, so try it under srun too.
+
+Examples:
+  nestprof doctor
+  srun -N2 nestprof doctor -o $SCRATCH/job.db --counters ipc)";
 
 // Leaves out CLI11's notes on each option, and shows the command of `run`, which CLI11 never sees.
 class HelpFormatter : public CLI::Formatter {
@@ -296,6 +304,17 @@ void add_flags(CLI::App& app, MergeOptions& options) {
   add_source_map(app, options.source_map);
 }
 
+void add_flags(CLI::App& app, DoctorOptions& options) {
+  add_path(app, "-o,--output", "FILE.db", "Where the profile would go; it is not written",
+           options.output);
+  add_value(app, "--counters", "EVENT,...", "The PAPI events to try (default: ipc)",
+            [&](Text text) { options.counters = text; });
+  add_value(app, "--format", "NAME", "text, md, html, csv or json", [&](Text text) {
+    options.format =
+        parse_format(parse_name("--format", text, {"text", "md", "html", "csv", "json"}));
+  });
+}
+
 // Once its flags are read into `options`, the command becomes the `action`.
 template <typename Options>
 CLI::App& add_command(CLI::App& app, Text name, Text help, Text examples, Options& options,
@@ -348,6 +367,7 @@ Action parse_arguments(std::vector<std::string> words) {
   InspectOptions inspect;
   ExportOptions exported;
   MergeOptions merge;
+  DoctorOptions doctor;
   const CLI::App& run_app = add_command(app, "run", "Run a command and profile it", kRunExamples,
                                         run, run_command, action);
   add_command(app, "report", "Show the tables of a profile", kReportExamples, report,
@@ -364,6 +384,8 @@ Action parse_arguments(std::vector<std::string> words) {
               exported, export_command, action);
   add_command(app, "merge", "Join the parts that a job left into one file", kMergeExamples, merge,
               merge_command, action);
+  add_command(app, "doctor", "Say what works here, and how to mend the rest", kDoctorExamples,
+              doctor, doctor_command, action);
 
   check_command_name(app, words);
   const std::string first = words.front();

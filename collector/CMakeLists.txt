@@ -21,6 +21,7 @@ nestprof_library(nestprof_launch SOURCES
   PUBLIC nestprof_channel nestprof_part nestprof_procfs PRIVATE PkgConfig::libdw)
 add_dependencies(nestprof_launch nestprof-collector nestprof_inject)
 
+add_subdirectory(doctor)
 add_subdirectory(logs)
 
 install(TARGETS nestprof-collector nestprof_inject DESTINATION lib/nestprof)

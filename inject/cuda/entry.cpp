@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include "inject/cuda/cupti_library.h"
 #include "inject/cuda/guest.h"
 #include "inject/cuda/ranges.h"
 #include "inject/cuda/tracer.h"
@@ -40,5 +41,17 @@ extern "C" [[gnu::visibility("default")]] int InitializeInjectionNvtx2(
 }
 
 // NOLINTEND(readability-identifier-naming)
+
+// See inject/cuda/probe.h.
+extern "C" [[gnu::visibility("default")]] bool nestprof_probe_cupti(const char** text) {
+  static std::string result;
+  try {
+    *text = result.assign(Cupti().path).c_str();
+    return true;
+  } catch (const std::exception& error) {
+    *text = result.assign(error.what()).c_str();
+    return false;
+  }
+}
 
 }  // namespace nestprof::cuda
