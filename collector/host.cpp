@@ -23,8 +23,8 @@ std::string first_cpu() {
 
 std::string perf_cause(int perf_errno) {
   if (perf_errno == ENOMEM) {
-    return "there was not enough lockable memory for their perf rings. Raise `ulimit -l`, or pass "
-           "a smaller --stack-bytes";
+    return "there was not enough lockable memory or descriptors for their perf rings. Raise "
+           "`ulimit -l` or `ulimit -Hn`, or pass a smaller --stack-bytes";
   }
   if (perf_errno == EACCES || perf_errno == EPERM) {
     return "perf_event_open is denied. Ask for kernel.perf_event_paranoid=2 or lower, and in a "

@@ -36,10 +36,14 @@ Duration Process::cpu_time() const {
 }
 
 void Process::start_program(const Environment& environment, bool in_step) {
+  follow_exec();
+  forget_exec();
   find_new_accounts();
   // The main thread's ring goes last: its exec record makes later lookups use the new program.
   for (const auto& [tid, thread] : threads_) {
-    if (tid != row_.pid) thread->end();
+    if (tid == row_.pid) continue;
+    thread->note_return();
+    thread->end();
   }
   drain();
   drain_events(true);
@@ -48,6 +52,28 @@ void Process::start_program(const Environment& environment, bool in_step) {
   if (const auto rank = environment.rank(in_step)) row_.rank = rank;
   variables_ = environment.allowed();
   sampled_groups_ = sampled_groups(environment.get(inject::kCountersVariable).value_or(""));
+}
+
+void Process::expect_exec(const wire::ThreadState& state) {
+  find_new_accounts();
+  if (threads_.size() > 1) update_from_proc();
+  exec_tid_ = start_thread(state).tid();
+}
+
+// A thread that calls exec replaces the main one, and takes its id but not its CPU time.
+void Process::follow_exec() {
+  if (!exec_tid_ || *exec_tid_ == row_.pid || procfs::task(row_.pid, *exec_tid_)) return;
+  auto heir = threads_.extract(*exec_tid_);
+  exec_tid_ = row_.pid;
+  if (!heir) return;
+  auto& main_thread = threads_[row_.pid];
+  if (main_thread) {
+    main_thread->note_return();
+    main_thread->end();
+    gone_.push_back(std::move(main_thread));
+  }
+  main_thread = std::move(heir.mapped());
+  main_thread->renumber(row_.pid);
 }
 
 Thread& Process::add_thread(pid_t tid, Duration cpu_time) {
@@ -80,6 +106,8 @@ Thread& Process::start_thread(const wire::ThreadState& state) {
 }
 
 void Process::end_thread(const wire::ThreadState& state) {
+  // It may have had no descriptor to announce itself with.
+  if (state.pid == row_.pid && !threads_.contains(state.tid)) start_thread(state);
   const auto outer = outer_tids_.extract(state.tid);
   const auto known = threads_.find(outer ? outer.mapped() : state.tid);
   if (known == threads_.end()) return;
@@ -190,6 +218,7 @@ void Process::sync() {
 }
 
 void Process::update_from_proc() {
+  follow_exec();
   for (const pid_t tid : procfs::thread_ids(row_.pid)) {
     if (threads_.contains(tid)) continue;
     const auto task = procfs::task(row_.pid, tid);
@@ -215,7 +244,8 @@ void Process::end(db::part::Fate fate) {
   drain();
   // A static program, or one behind `env -i`, cannot tell us of its exit: silence is no crash.
   const auto main_thread = threads_.find(row_.pid);
-  const bool is_mute = main_thread != threads_.end() && main_thread->second->has_left_library();
+  const bool is_mute =
+      exec_tid_ || (main_thread != threads_.end() && main_thread->second->has_left_library());
   update_from_proc();
   drain_events(true);
   // For the list of libraries: those that came by dlopen and were never sampled are not known yet.

@@ -27,6 +27,10 @@ class Process {
   void start_program(const Environment& environment, bool in_step);
   void read_mappings() { space_.refresh(); }
 
+  // The thread with this state is about to call exec, or has come back from it.
+  void expect_exec(const wire::ThreadState& state);
+  void forget_exec() { exec_tid_.reset(); }
+
   // The thread that sent this state: a new one, if its id was that of one that has ended.
   Thread& start_thread(const wire::ThreadState& state);
   void end_thread(const wire::ThreadState& state);
@@ -55,6 +59,7 @@ class Process {
 
  private:
   Thread& add_thread(pid_t tid, Duration cpu_time);
+  void follow_exec();
   void find_new_accounts();
   void drain_events(bool is_last);
   void add_event(LedgerReader& ledger, std::uint64_t account, const wire::Event& event);
@@ -73,6 +78,7 @@ class Process {
   std::map<pid_t, std::unique_ptr<Thread>> threads_;
   std::map<pid_t, pid_t> outer_tids_;  // only for a process in a pid namespace of its own
   std::vector<std::unique_ptr<Thread>> gone_;
+  std::optional<pid_t> exec_tid_;  // until the new program announces itself
   std::optional<bool> asked_to_collect_;
   bool is_collecting_ = true;
   std::vector<Duration> switches_;                      // when that changed, on the monotonic clock

@@ -7,6 +7,7 @@
 #include <ctime>
 
 #include "collector/clock.h"
+#include "collector/descriptor_limit.h"
 #include "collector/host.h"
 #include "collector/sampling/perf_source.h"
 #include "collector/sampling/timer_source.h"
@@ -70,6 +71,7 @@ Recorder::Client& Recorder::admit(pid_t pid, const procfs::Task& task) {
   client.birth = task.birth;
   // Before Linux 5.3 there is no pidfd, and a death is noticed at the next commit.
   client.pidfd = Descriptor(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));
+  if (!can_keep(client.pidfd.get(), Need::kOptional)) client.pidfd = {};
   if (client.pidfd) {
     client.watch =
         loop_->watch(client.pidfd.get(), [this, pid](bool) { dismiss(pid, Fate::kKilled); });
@@ -135,6 +137,7 @@ Answer Recorder::start_thread(Process& process, Request& request) {
   const wire::Message& message = request.message;
   std::unique_ptr<SampleSource> source;
   if (message.engine == Engine::kPerf) {
+    if (!can_keep(request.descriptor.get(), Need::kOptional)) return Answer::kNoRing;
     source =
         open_perf_source(std::move(request.descriptor), message.stack_bytes, settings_, budget_);
   } else if (message.engine == Engine::kTimer) {
@@ -191,9 +194,16 @@ void Recorder::handle(Connection connection, Request request) {
     case Kind::kSync:
       if (process != nullptr) process->sync();
       return connection.answer(Answer::kDone);
+    case Kind::kExec:
+      if (process != nullptr) process->expect_exec(request.message.thread);
+      return connection.answer(Answer::kDone);
+    case Kind::kExecFailed:
+      if (process != nullptr) process->forget_exec();
+      return connection.answer(Answer::kDone);
     case Kind::kProcessEnd:
       dismiss(pid, Fate::kExited);
       wants_commit_ = true;
+      if (!can_keep(connection.descriptor(), Need::kImportant)) return;
       return pending_.waiting.push_back(std::move(connection));
     case Kind::kBecameLauncher:
       if (process != nullptr) dismiss(pid, Fate::kBecameLauncher);

@@ -5,6 +5,7 @@
 
 #include <list>
 
+#include "collector/descriptor_limit.h"
 #include "collector/recorder.h"
 #include "db/part/folder.h"
 
@@ -17,6 +18,9 @@ using std::chrono::milliseconds;
 // A timer's ring holds 32 samples, and the kernel delivers up to one each millisecond.
 constexpr milliseconds kPollInterval{15};
 constexpr milliseconds kCommitterPollInterval{1};
+
+// A commit that takes longer has hung. Each command of a script would wait for it in vain.
+constexpr std::chrono::seconds kLongestCommit{3};
 
 // The process that started us may have been killed before it could connect.
 constexpr std::chrono::seconds kPatienceForFirstClient{10};
@@ -68,6 +72,8 @@ class Server {
       const auto entry = unread_.insert(unread_.end(), {std::move(*connection)});
       entry->watch =
           loop_.watch(entry->connection.descriptor(), [this, entry](bool) { read(entry); });
+      // The rest stay in the queue, and come one for each that is read.
+      if (!can_keep(entry->connection.descriptor(), Need::kOptional)) return;
     }
   }
 
@@ -78,23 +84,29 @@ class Server {
     if (auto request = connection.receive()) {
       recorder_.handle(std::move(connection), std::move(*request));
       has_had_request_ |= recorder_.has_clients();
+      may_need_polling_ = true;
     }
+  }
+
+  bool is_in_trouble(Committer::State state) const {
+    return state == Committer::State::kFailing ||
+           (state == Committer::State::kWriting && Clock::now() > submitted_at_ + kLongestCommit);
   }
 
   milliseconds time_to_wait() {
     if (is_commit_due_ || recorder_.wants_commit()) {
-      return committer_.state() == Committer::State::kFailing ? kPollInterval
-                                                              : kCommitterPollInterval;
+      return is_in_trouble(committer_.state()) ? kPollInterval : kCommitterPollInterval;
     }
     const auto until_due =
         std::chrono::ceil<milliseconds>(std::min(next_commit_, next_window_change_) - Clock::now());
     return std::clamp(until_due, milliseconds(0),
-                      recorder_.needs_polling() ? kPollInterval : commit_interval_);
+                      may_need_polling_ ? kPollInterval : commit_interval_);
   }
 
   void poll_if_due() {
     if (Clock::now() < next_poll_) return;
-    if (recorder_.needs_polling()) recorder_.drain();
+    may_need_polling_ = recorder_.needs_polling();
+    if (may_need_polling_) recorder_.drain();
     next_poll_ = Clock::now() + kPollInterval;
   }
 
@@ -109,8 +121,9 @@ class Server {
     const Committer::State state = committer_.state();
     if (state == Committer::State::kIdle) {
       committer_.submit(recorder_.take(false));
+      submitted_at_ = Clock::now();
       is_commit_due_ = false;
-    } else if (state == Committer::State::kFailing) {
+    } else if (is_in_trouble(state)) {
       recorder_.release_waiting();
     }
   }
@@ -123,8 +136,10 @@ class Server {
   Recorder recorder_;
   Committer committer_;
   Clock::time_point next_commit_ = Clock::now() + commit_interval_;
+  Clock::time_point submitted_at_;
   Clock::time_point next_poll_;
   Clock::time_point next_window_change_;
+  bool may_need_polling_ = false;  // asking every thread at each wake-up would cost too much
   bool is_commit_due_ = false;
   bool has_had_request_ = false;
 };

@@ -37,6 +37,7 @@ class Thread : private SampleSink {
   bool update_from_proc();
 
   void end();
+  void renumber(pid_t tid) { row_.tid = tid; }
   void note_return() { row_.returned = true; }
 
   // Samples and time between these are left out. The thread's times must be up to date.

@@ -2,14 +2,18 @@
 set(guest_options -fno-exceptions -fno-rtti -fno-threadsafe-statics -fasynchronous-unwind-tables
   -fvisibility=hidden -fvisibility-inlines-hidden -ftls-model=initial-exec)
 
+# A sanitizer's runtime cannot be preloaded into a program that was built without it.
+add_compile_options(-fno-sanitize=all)
+add_link_options(-fno-sanitize=all)
+
 # How to reach the collector: shared with `nestprof run`.
 nestprof_library(nestprof_channel SOURCES channel.cpp launchers.cpp settings.cpp spawn.cpp)
 target_compile_options(nestprof_channel PRIVATE ${guest_options})
 set_target_properties(nestprof_channel PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 add_library(nestprof_inject MODULE
-  hooks.cpp ledger.cpp lifecycle.cpp next.cpp perf_clock.cpp plugins.cpp services.cpp
-  srun_export.cpp timer_clock.cpp trace.cpp)
+  exec_hooks.cpp hooks.cpp ledger.cpp lifecycle.cpp next.cpp perf_clock.cpp plugins.cpp services.cpp
+  signal_hooks.cpp signal_stack.cpp srun_export.cpp timer_clock.cpp trace.cpp)
 target_compile_options(nestprof_inject PRIVATE ${guest_options})
 target_link_libraries(nestprof_inject PRIVATE nestprof_channel Threads::Threads dl rt)
 # Bound at load, since a signal handler must not enter the lazy resolver. --as-needed drops the

@@ -25,6 +25,11 @@ constexpr int kMaxStarts = 3;
 constexpr int kMaxAttempts = 1000;
 constexpr timespec kPauseBetweenAttempts = {0, 1'000'000};
 
+using std::string_view_literals::operator""sv;
+constexpr std::string_view kStallNotice =
+    "stalled\0A collector did not answer for seconds, so processes ran on without it and part of "
+    "their time is missing. Look for a stopped nestprof-collector, or a file system that hangs.\0"sv;
+
 std::uint64_t hash(std::uint64_t state, std::string_view text) {
   for (const char c : text) state = (state ^ static_cast<unsigned char>(c)) * 0x100000001b3;
   return state * 0x100000001b3;
@@ -123,11 +128,40 @@ Channel::Outcome Channel::exchange(const Message& message, int descriptor, std::
   const Outcome outcome = send(socket.get(), message, descriptor, text);
   if (outcome != Outcome::kSent) return outcome;
   const bool is_first = message.kind == Kind::kProcessStart || message.kind == Kind::kLaunchStart;
-  if (!await(socket.get(), is_first ? kStartPatience : kPatience)) return Outcome::kFailed;
+  if (!await(socket.get(), is_first ? kStartPatience : kPatience)) {
+    // The end of a process waits for the file system, which says nothing of the collector.
+    if (message.kind != Kind::kProcessEnd && message.kind != Kind::kLaunchEnd) mark_as_stalled();
+    errno = ETIMEDOUT;
+    return Outcome::kFailed;
+  }
   // A collector whose last client has just left hangs up on those still in its queue.
   return syscall(SYS_read, socket.get(), &answer, sizeof answer) == sizeof answer
              ? Outcome::kSent
              : Outcome::kNobodyThere;
+}
+
+sockaddr_un Channel::stall_address() const {
+  sockaddr_un address = address_;
+  address.sun_path[sizeof address.sun_path - 1] = '!';
+  return address;
+}
+
+// Without this, each command of a script would wait its turn for a collector that is stuck. The
+// mark is a bound socket that travels with a notice, so its name lasts just until the collector
+// reads its queue again, or dies.
+void Channel::mark_as_stalled() const {
+  const RawDescriptor mark(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+  const sockaddr_un address = stall_address();
+  if (bind(mark.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) return;
+  shutdown(mark.get(), SHUT_RD);
+  const RawDescriptor socket(make_socket());
+  if (socket) send(socket.get(), make_message(Kind::kNotice), mark.get(), kStallNotice);
+}
+
+bool Channel::is_marked_as_stalled() const {
+  const RawDescriptor probe(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+  const sockaddr_un address = stall_address();
+  return syscall(SYS_connect, probe.get(), &address, sizeof address) == 0;
 }
 
 // Whoever binds the name starts the collector; the others queue on its socket meanwhile.
@@ -157,6 +191,7 @@ Answer Channel::ask(const Message& message, int descriptor, std::string_view tex
 
 Answer Channel::start_and_ask(const Message& message, int descriptor, std::string_view text) const {
   Answer answer = Answer::kNone;
+  if (is_marked_as_stalled()) return answer;
   int starts = 0;
   for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
     if (exchange(message, descriptor, text, answer) != Outcome::kNobodyThere) break;

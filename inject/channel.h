@@ -26,7 +26,8 @@ class Channel {
   // Sends, with `descriptor` if it is not negative, and waits for the answer.
   Answer ask(const Message& message, int descriptor = -1, std::string_view text = {}) const;
 
-  // The same, but starts the collector if there is none.
+  // The same, but starts the collector if there is none, and gives up at once on one that has
+  // let another process wait in vain.
   Answer start_and_ask(const Message& message, int descriptor = -1,
                        std::string_view text = {}) const;
 
@@ -37,6 +38,9 @@ class Channel {
   Outcome exchange(const Message& message, int descriptor, std::string_view text,
                    Answer& answer) const;
   bool start_collector() const;
+  sockaddr_un stall_address() const;
+  void mark_as_stalled() const;
+  bool is_marked_as_stalled() const;
 
   sockaddr_un address_{};
   std::array<char, PATH_MAX> collector_{};

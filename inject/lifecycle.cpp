@@ -38,6 +38,21 @@ const char* library = nullptr;  // null unless this process is part of a run
 std::atomic<pid_t> profiled_pid;
 pid_t srun_pid = 0;
 
+// Threads that start or end together take turns at these. Each holds two descriptors meanwhile, and
+// a thousand at once would leave the program none.
+constinit std::array<pthread_mutex_t, 4> turnstiles{};
+
+class Turn {
+ public:
+  Turn() { pthread_mutex_lock(mutex_); }
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+  ~Turn() { pthread_mutex_unlock(mutex_); }
+
+ private:
+  pthread_mutex_t* mutex_ = &turnstiles[syscall(SYS_gettid) % turnstiles.size()];
+};
+
 Answer offer(wire::Message& message, Engine engine, std::uint32_t stack_bytes, int clock) {
   message.engine = engine;
   message.stack_bytes = stack_bytes;
@@ -75,7 +90,8 @@ Answer offer_clocks(Kind kind) {
 // A collector that is gone or stuck must not make every later thread wait for it. Running out of
 // descriptors is the program's passing state, and says nothing of the collector.
 void go_quiet_unless(Answer answer) {
-  if (answer == Answer::kNone && errno != EMFILE) profiled_pid = 0;
+  const bool lacks_descriptors = errno == EMFILE || errno == ENFILE || errno == ETOOMANYREFS;
+  if (answer == Answer::kNone && !lacks_descriptors) profiled_pid = 0;
 }
 
 void announce_process() {
@@ -86,6 +102,7 @@ void announce_process() {
 
 void after_fork_in_child() {
   const KeepErrno keep;
+  turnstiles = {};
   forget_timer_clock();
   forget_ledger();
   if (profiled_pid.exchange(0) != 0) announce_process();
@@ -96,6 +113,8 @@ void end_thread(void* /*key*/) {
   const KeepErrno keep;
   end_thread_counters();
   stop_timer_clock();
+  if (!is_profiling()) return;
+  const Turn turn;
   if (is_profiling()) channel.tell(wire::make_message(Kind::kThreadEnd));
 }
 
@@ -158,7 +177,7 @@ void start_thread() {
   const KeepErrno keep;
   if (!is_profiling()) return;
   pthread_setspecific(thread_end_key, &thread_end_key);
-  go_quiet_unless(offer_clocks(Kind::kThreadStart));
+  if (const Turn turn; is_profiling()) go_quiet_unless(offer_clocks(Kind::kThreadStart));
   start_thread_counters();
 }
 

@@ -10,17 +10,15 @@
 #include <ctime>
 
 #include "inject/shared_memory.h"
+#include "inject/signal_stack.h"
 #include "inject/timer_ring.h"
+#include "inject/timer_table.h"
 
 namespace nestprof::inject {
 namespace {
 
-// Its default action is to ignore it, so a program that resets all its handlers comes to no harm.
-// It also leaves SIGPROF to the program.
-constexpr int kSignal = SIGURG;
-
 // The kernel checks CPU timers once a tick, at least every 10 ms. A signal that is much later than
-// that was blocked, and the time since did not go where it lands.
+// that was held up, and the time since did not go where it lands.
 constexpr std::int64_t kMaxLateNanoseconds = 40'000'000;
 
 struct Clock {
@@ -28,11 +26,19 @@ struct Clock {
   std::uint32_t stack_room = 0;
   std::int64_t period = 0;
   int timer = -1;
+  TimerTable::Entry* entry = nullptr;  // null without a timer
+  bool is_running = false;
+  itimerspec schedule{};  // what is left of it, while the timer stands still
   std::uint64_t stack_low = 0;
   std::uint64_t stack_high = 0;
 };
 
 thread_local Clock this_clock;
+
+constinit TimerTable timers;
+std::atomic<pid_t> timers_pid;  // tells the child of a vfork that this memory is not its own
+std::atomic<bool> has_yielded;
+std::atomic<bool> was_ignored;
 
 // The program's memory is none of a sanitizer's business here, so this avoids memcpy.
 void copy_words(std::byte* to, std::uint64_t from, std::size_t bytes) {
@@ -43,7 +49,7 @@ void copy_words(std::byte* to, std::uint64_t from, std::size_t bytes) {
 
 void on_signal(int /*signal*/, siginfo_t* info, void* context) {
   Clock& clock = this_clock;
-  if (info->si_code != SI_TIMER || clock.ring == nullptr) return;
+  if (has_yielded || clock.ring == nullptr || info->si_code != SI_TIMER) return;
   wire::TimerRing& ring = *clock.ring;
   const std::uint64_t position = ring.written.load(std::memory_order_relaxed);
   if (position - ring.read.load(std::memory_order_acquire) >= wire::TimerRing::kSlots) {
@@ -65,16 +71,26 @@ void on_signal(int /*signal*/, siginfo_t* info, void* context) {
   ring.written.store(position + 1, std::memory_order_release);
 }
 
+bool is_our_handler(const struct sigaction& action) {
+  return action.sa_sigaction == on_signal && (action.sa_flags & SA_SIGINFO) != 0;
+}
+
+bool has_handler(const struct sigaction& action) {
+  return action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN;
+}
+
 bool install_handler() {
+  timers_pid = getpid();
   struct sigaction action {};
-  sigaction(kSignal, nullptr, &action);
-  if (action.sa_sigaction == on_signal) return true;
-  if (action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN) return false;
+  sigaction(kTimerSignal, nullptr, &action);
+  if (has_yielded) return false;
+  if (has_handler(action)) return is_our_handler(action);
+  was_ignored = action.sa_handler == SIG_IGN;
   action = {};
   action.sa_sigaction = on_signal;
-  action.sa_flags = SA_SIGINFO | SA_RESTART;
+  action.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
   sigfillset(&action.sa_mask);
-  return sigaction(kSignal, &action, nullptr) == 0;
+  return sigaction(kTimerSignal, &action, nullptr) == 0;
 }
 
 void find_stack(Clock& clock) {
@@ -93,12 +109,23 @@ void find_stack(Clock& clock) {
 bool arm(Clock& clock) {
   sigevent event{};
   event.sigev_notify = SIGEV_THREAD_ID;
-  event.sigev_signo = kSignal;
+  event.sigev_signo = kTimerSignal;
   event._sigev_un._tid = static_cast<pid_t>(syscall(SYS_gettid));
   if (syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &clock.timer) != 0) return false;
+  clock.entry = timers.add(clock.timer);
+  if (clock.entry == nullptr || has_yielded) return false;
   const timespec period{clock.period / 1'000'000'000, clock.period % 1'000'000'000};
-  const itimerspec schedule{period, period};
-  return syscall(SYS_timer_settime, clock.timer, 0, &schedule, nullptr) == 0;
+  clock.schedule = {period, period};
+  sigset_t blocked;
+  pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+  if (sigismember(&blocked, kTimerSignal) == 0) resume_timer_clock();
+  return true;
+}
+
+void forget(Clock& clock) {
+  clock.ring = nullptr;
+  clock.entry = nullptr;
+  clock.is_running = false;
 }
 
 }  // namespace
@@ -106,7 +133,8 @@ bool arm(Clock& clock) {
 long start_timer_clock(std::int64_t period_nanoseconds, std::uint32_t stack_bytes) {
   const std::size_t size = wire::TimerRing::size(stack_bytes);
   void* memory = nullptr;
-  const long file = install_handler() ? make_shared_memory("nestprof-ring", size, memory) : -1;
+  if (!install_handler() || !provide_signal_stack()) return -1;
+  const long file = make_shared_memory("nestprof-ring", size, memory);
   if (file < 0) return -1;
   madvise(memory, size, MADV_DONTFORK);
   Clock& clock = this_clock;
@@ -122,16 +150,50 @@ long start_timer_clock(std::int64_t period_nanoseconds, std::uint32_t stack_byte
 
 void stop_timer_clock() {
   const Clock clock = this_clock;
-  if (clock.ring == nullptr) return;
-  forget_timer_clock();
+  forget(this_clock);
   std::atomic_signal_fence(std::memory_order_seq_cst);
-  if (clock.timer >= 0) syscall(SYS_timer_delete, clock.timer);
-  munmap(clock.ring, wire::TimerRing::size(clock.stack_room));
+  if (clock.entry != nullptr) TimerTable::remove(*clock.entry, clock.timer);
+  if (clock.ring != nullptr) munmap(clock.ring, wire::TimerRing::size(clock.stack_room));
+  release_signal_stack();
 }
 
 void forget_timer_clock() {
-  this_clock.ring = nullptr;
-  this_clock.timer = -1;
+  forget(this_clock);
+  if (timers_pid.exchange(0) != 0) timers.forget_all();
+  has_yielded = false;
+}
+
+// In the child of a vfork these calls fail, and so leave its parent's state alone.
+void suspend_timer_clock() {
+  Clock& clock = this_clock;
+  const itimerspec never{};
+  itimerspec left{};
+  if (!clock.is_running || syscall(SYS_timer_settime, clock.timer, 0, &never, &left) != 0) return;
+  const bool is_due = left.it_value.tv_sec == 0 && left.it_value.tv_nsec == 0;
+  clock.schedule.it_value = is_due ? clock.schedule.it_interval : left.it_value;
+  clock.is_running = false;
+}
+
+void resume_timer_clock() {
+  Clock& clock = this_clock;
+  if (clock.entry == nullptr || clock.is_running) return;
+  clock.is_running = syscall(SYS_timer_settime, clock.timer, 0, &clock.schedule, nullptr) == 0;
+}
+
+bool yield_timer_signal(const struct sigaction& action) {
+  if (!has_handler(action) || is_our_handler(action) || timers_pid != getpid() ||
+      has_yielded.exchange(true)) {
+    return false;
+  }
+  timers.delete_all();
+  // This drops signals that are still on their way, and is what the program expects to replace.
+  struct sigaction before {};
+  sigaction(kTimerSignal, nullptr, &before);
+  if (!is_our_handler(before)) return !has_handler(before);
+  before = {};
+  before.sa_handler = was_ignored ? SIG_IGN : SIG_DFL;
+  sigaction(kTimerSignal, &before, nullptr);
+  return true;
 }
 
 }  // namespace nestprof::inject

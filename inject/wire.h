@@ -31,6 +31,8 @@ enum class Kind : std::uint32_t {
   kPause,           // from MPI_Pcontrol or omp_control_tool
   kResume,          //
   kGpuActivity,     // text: UUID and name, each ended by a NUL, then the Intervals that it was busy
+  kExec,            // just before; answered once the process's threads are up to date
+  kExecFailed,      //
 };
 
 enum class Engine : std::uint32_t { kNone, kPerf, kTimer };

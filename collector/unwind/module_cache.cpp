@@ -6,6 +6,8 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include "collector/descriptor_limit.h"
+
 namespace nestprof::collector {
 namespace {
 
@@ -46,6 +48,7 @@ Module* ModuleCache::open(pid_t pid, const procfs::Mapping& mapping) {
     row.id = static_cast<db::part::ModuleId>(modules_.size());
     Descriptor file = is_vdso ? copy_of_vdso(mapping.end - mapping.start)
                               : Descriptor(::open(source.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!can_keep(file.get(), Need::kImportant)) file = {};
     module = std::make_unique<Module>(std::move(row), std::move(file));
     new_rows_.push_back(module->row());
   }

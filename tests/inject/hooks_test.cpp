@@ -17,11 +17,13 @@ TEST(Library, NeedsNothingButTheCLibrary) {
 }
 
 TEST(Library, ExportsOnlyItsHooks) {
-  EXPECT_EQ(test::must(kFolder,
-                       "LC_ALL=C nm -D --defined-only libnestprof.so | cut -d' ' -f3 | "
-                       "grep -Ev '^(GOACC_|GOMP_|acc_|__tgt_|ompt_start_tool|omp_|P?MPI_|mpi_)'"),
-            "_Exit\n__asan_default_options\n_exit\ndlclose\nnestprof_services\npthread_"
-            "create\nthrd_create\n");
+  EXPECT_EQ(
+      test::must(kFolder,
+                 "LC_ALL=C nm -D --defined-only libnestprof.so | cut -d' ' -f3 | "
+                 "grep -Ev '^(GOACC_|GOMP_|acc_|__tgt_|ompt_start_tool|omp_|P?MPI_|mpi_)' | xargs"),
+      "_Exit __asan_default_options __sysv_signal _exit dlclose execl execle execlp execv "
+      "execve execvp execvpe fexecve nestprof_services pthread_create pthread_sigmask "
+      "sigaction sigaltstack signal sigprocmask thrd_create\n");
 }
 
 TEST(Library, IsSilentWhenItsCollectorIsMissing) {
