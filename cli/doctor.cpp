@@ -1,5 +1,6 @@
 #include "cli/doctor.h"
 
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <iostream>
@@ -11,14 +12,19 @@
 #include "collector/doctor/checks.h"
 #include "collector/environment.h"
 #include "collector/host.h"
+#include "report/printable.h"
 
 namespace nestprof::cli {
 namespace {
 
 using aggregate::cell;
 using collector::doctor::Check;
+using report::Format;
 
-constexpr std::array<const char*, 4> kStatusNames = {"ok", "absent", "limited", "failed"};
+std::string status_name(const Check& check) {
+  constexpr std::array<const char*, 4> kNames = {"ok", "absent", "limited", "failed"};
+  return kNames.at(static_cast<std::size_t>(check.status));
+}
 
 std::vector<Check> run_checks(const DoctorOptions& options) {
   using namespace collector::doctor;
@@ -36,14 +42,12 @@ Table table_of(const std::vector<Check>& checks, const std::string& host) {
   using enum Shown;
   aggregate::TableBuilder<Check> table(
       {.name = "doctor", .title = "What works on " + host, .has_runs = false},
-      {{{"host", "Host", "", kNone, kData, "The machine."},
+      {{{"host", "Host", "", kNone, kAlways, "The machine."},
         [&](const Check&) { return cell(host); }},
        {{"check", "Check", "", kNone, kAlways, "What was tried."},
         [](const Check& c) { return cell(c.name); }},
        {{"status", "Status", "", kNone, kAlways, "One of ok, absent, limited and failed."},
-        [](const Check& c) {
-          return cell(std::string(kStatusNames.at(static_cast<std::size_t>(c.status))));
-        }},
+        [](const Check& c) { return cell(status_name(c)); }},
        {{"finding", "Finding", "", kNone, kProse, "What came of it."},
         [](const Check& c) { return cell(c.finding); }},
        {{"remedy", "Remedy", "", kNone, kProse, "How to mend it."},
@@ -52,17 +56,39 @@ Table table_of(const std::vector<Check>& checks, const std::string& host) {
   return table.finish();
 }
 
+std::string rendered(const std::vector<Check>& checks, const std::string& host, Format format) {
+  std::ostringstream text;
+  report::render(text, Document{.tables = {table_of(checks, host)}}, format,
+                 {.width = terminal_width(STDOUT_FILENO).value_or(kDefaultWidth)});
+  return text.str();
+}
+
+// srun mixes the output of its nodes, and keeps only single lines whole.
+std::string one_line(const Check& check, const std::string& host, Format format) {
+  if (format == Format::kText) {
+    return report::printable(fmt::format("{}: {}: {}. {}{}{}", host, check.name, status_name(check),
+                                         check.finding, check.remedy.empty() ? "" : " ",
+                                         check.remedy));
+  }
+  std::string array = rendered({check}, host, format);
+  std::erase(array, '\n');
+  return array;
+}
+
 }  // namespace
 
 int doctor_command(const DoctorOptions& options) {
-  // Under srun, one task speaks for its node, and in one piece, since other nodes speak too.
-  if (collector::Environment::own().number("SLURM_LOCALID") > 0) return 0;
-  std::ostringstream text;
-  report::render(
-      text, Document{.tables = {table_of(run_checks(options), collector::describe_host().host)}},
-      options.format.value_or(report::Format::kText),
-      {.width = terminal_width(STDOUT_FILENO).value_or(kDefaultWidth)});
-  std::cout << text.view() << std::flush;
+  const auto environment = collector::Environment::own();
+  if (environment.number("SLURM_LOCALID") > 0) return 0;  // one task speaks for its node
+  const std::vector<Check> checks = run_checks(options);
+  const std::string host = collector::describe_host().host;
+  const Format format = options.format.value_or(Format::kText);
+  if (environment.number("SLURM_STEP_NUM_NODES") > 1 &&
+      (format == Format::kText || format == Format::kJson)) {
+    for (const Check& check : checks) std::cout << one_line(check, host, format) << std::endl;
+  } else {
+    std::cout << rendered(checks, host, format) << std::flush;
+  }
   return 0;
 }
 

@@ -43,7 +43,8 @@ std::string first_line(const std::string& text) { return text.substr(0, text.fin
 
 std::string slurm_setting(const std::string& configuration, std::string_view name) {
   for (const std::string_view line : split(configuration, '\n')) {
-    const auto words = split(line, ' ');
+    auto words = split(line, ' ');
+    std::erase(words, "");
     if (words.size() > 2 && words[0] == name && words[2] != "(null)") return std::string(words[2]);
   }
   return "";

@@ -204,7 +204,7 @@ TEST_F(Cuda, ReplaysItsOwnDump) {
 TEST_F(Cuda, ThePluginNeedsOnlyLibcAndExportsOnlyItsEntryPoints) {
   const std::string plugin = " $BUILD/lib/nestprof/libnestprof-cuda.so";
   EXPECT_EQ(must("nm -Dj --defined-only" + plugin),
-            "InitializeInjection\nInitializeInjectionNvtx2\n");
+            "InitializeInjection\nInitializeInjectionNvtx2\nnestprof_probe_cupti\n");
   EXPECT_EQ(run("readelf -d" + plugin + " | grep NEEDED | grep -Ev 'lib[cm].so|ld-linux'").out, "");
 }
 

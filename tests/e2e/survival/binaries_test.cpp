@@ -6,7 +6,7 @@ namespace {
 class LoopsSurvive : public StuckJob {
  protected:
   void expect_loop_with_its_line() const {
-    const JsonRow loop = where(table("hotspots"), "function", "prepare").at(0);
+    const JsonRow loop = where(table("hotspots"), "function", "work_for").at(0);
     EXPECT_THAT(loop.text("file"), testing::EndsWith("work.h"));
     EXPECT_EQ(loop.text("line_exact"), "true");
     EXPECT_GT(loop.number("coverage"), 20);

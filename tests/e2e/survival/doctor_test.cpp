@@ -47,5 +47,11 @@ TEST_F(Doctor, UnderSrunEachNodeSpeaksOnce) {
       "n1 limited\nn2 ok\n");
 }
 
+TEST_F(Doctor, OnSeveralNodesEachLineStandsAlone) {
+  const std::string lines = on_cluster("srun -N2 nestprof doctor | sort");
+  EXPECT_THAT(lines, testing::MatchesRegex("(n[12]: [a-z-]+: [a-z]+\\. [^\n]+\n){14}"));
+  EXPECT_THAT(lines, testing::ContainsRegex("n1: slurm: ok. Slurm [0-9.]+ answers"));
+}
+
 }  // namespace
 }  // namespace nestprof::test
