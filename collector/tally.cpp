@@ -9,9 +9,11 @@ std::size_t Tally::KeyHash::operator()(const Key& key) const noexcept {
          key.place;
 }
 
-FrameId Tally::frame(std::optional<FrameId> parent, const CodeLocation& location) {
+FrameId Tally::frame(std::optional<FrameId> parent, const CodeLocation& location,
+                     std::size_t depth) {
   const Key key{parent ? static_cast<std::int64_t>(*parent) : -1, location.module,
                 location.address.value};
+  if (depth < recent_.size() && recent_[depth].first == key) return recent_[depth].second;
   const auto [entry, is_new] = frames_.try_emplace(key, static_cast<FrameId>(frames_.size() + 1));
   if (is_new) {
     parents_.push_back(key.owner);
@@ -21,13 +23,17 @@ FrameId Tally::frame(std::optional<FrameId> parent, const CodeLocation& location
       if (modules_.insert(location.module).second) new_modules_.push_back(location.module);
     }
   }
+  if (depth == recent_.size()) recent_.emplace_back();
+  recent_[depth] = {key, entry->second};
   return entry->second;
 }
 
 FrameId Tally::frame_of(const Stack& stack) {
   std::optional<FrameId> node;
   if (!stack.reaches_root) node = FrameId::kTruncated;
-  for (auto depth = stack.frames.size(); depth-- > 0;) node = frame(node, stack.frames[depth]);
+  for (std::size_t depth = 0; depth < stack.frames.size(); ++depth) {
+    node = frame(node, stack.frames[stack.frames.size() - 1 - depth], depth);
+  }
   return node.value_or(FrameId::kTruncated);
 }
 

@@ -42,11 +42,14 @@ class Tally {
     std::size_t operator()(const Key& key) const noexcept;
   };
 
-  db::part::FrameId frame(std::optional<db::part::FrameId> parent, const CodeLocation& location);
+  db::part::FrameId frame(std::optional<db::part::FrameId> parent, const CodeLocation& location,
+                          std::size_t depth);
 
   std::unordered_map<Key, db::part::FrameId, KeyHash> frames_;
   std::unordered_map<Key, db::part::Sample, KeyHash> counts_;
   std::unordered_map<Key, db::part::FrameId, KeyHash> functions_;
+  // The last frame at each depth. A thread's samples come together, and share their outer frames.
+  std::vector<std::pair<Key, db::part::FrameId>> recent_;
   std::vector<std::int64_t> parents_;  // of each frame, as Key::owner
   std::vector<db::part::Frame> new_frames_;
   std::unordered_set<const Module*> modules_;

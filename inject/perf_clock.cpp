@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <ctime>
 
 #include "inject/registers.h"
@@ -29,6 +30,11 @@ long open_perf_clock(std::int64_t period_nanoseconds, std::uint32_t stack_bytes)
   event.comm_exec = 1;
   // With no wakeup_watermark, the kernel wakes the collector when the ring is half full.
   event.watermark = 1;
+  // PERF_FORMAT_LOST, from Linux 6.0: it counts the losses that no later record tells of.
+  event.read_format = 1U << 4;
+  const long clock = syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+  if (clock >= 0 || errno != EINVAL) return clock;
+  event.read_format = 0;
   return syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
 }
 

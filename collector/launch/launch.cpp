@@ -86,7 +86,7 @@ void await_parts(const fs::path& run_folder) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(1);
   for (const fs::path& part : db::part::list_parts(run_folder)) {
     while (fs::exists(db::part::log_of(part)) && std::chrono::steady_clock::now() < deadline) {
-      std::this_thread::sleep_for(std::chrono::milliseconds(5));
+      std::this_thread::sleep_for(std::chrono::microseconds(500));
     }
   }
 }

@@ -2,6 +2,8 @@
 
 #include <elfutils/libdw.h>
 
+#include <array>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -28,16 +30,35 @@ class FrameRule {
   bool step(wire::Registers& registers, const Sample& sample) const;
 
  private:
-  struct SavedRegister {
+  struct Computed {
     int number;
     bool in_memory;  // the expression gives where the value is, not the value
     std::vector<Dwarf_Op> expression;
   };
+  struct Expressions {
+    std::vector<Dwarf_Op> frame_address;  // empty where `frame_base_` has it
+    std::vector<Computed> registers;
+  };
 
-  std::vector<Dwarf_Op> frame_address_;
-  std::vector<SavedRegister> saved_;
+  // Nearly all rules are a register and an offset. Those lie in the rule itself, because the
+  // collector wakes with a cold cache.
+  struct Relative {
+    std::int32_t number : 8;
+    std::int32_t offset : 24;
+
+    static std::optional<Relative> of(std::uint64_t number, std::uint64_t offset);
+  };
+
+  void set_frame_address(std::span<const Dwarf_Op> expression);
+  void add_register(int number, std::span<const Dwarf_Op> expression);
+  Expressions& expressions();
+
+  std::unique_ptr<Expressions> expressions_;
   Address end_;
-  int return_register_ = 0;
+  std::optional<Relative> frame_base_;
+  std::array<Relative, 12> saved_{};  // in the stack, from the frame address
+  std::uint8_t saved_count_ = 0;
+  std::uint8_t return_register_ = 0;
   bool is_root_ = false;
   bool is_signal_frame_ = false;
 };

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <span>
-
 namespace nestprof::db::part {
 namespace {
 
@@ -20,21 +18,25 @@ constexpr const char* kFoldBins =
 // Folding when the table has doubled keeps its cost in proportion to what was appended.
 constexpr std::size_t kLeastRowsWorthFolding = 4096;
 
+}  // namespace
+
 template <typename Record>
-void write(const Database& database, std::span<const Record> records) {
+void Writer::write(std::span<const Record> records) {
   if (records.empty()) return;
-  std::string parameters = "?";
-  for (auto n = std::tuple_size_v<decltype(Record::columns(records[0]))>; n > 1; --n) {
-    parameters += ",?";
+  auto insert = inserts_.find(Record::kTable);
+  if (insert == inserts_.end()) {
+    std::string parameters = "?";
+    for (auto n = std::tuple_size_v<decltype(Record::columns(records[0]))>; n > 1; --n) {
+      parameters += ",?";
+    }
+    const auto sql = fmt::format("REPLACE INTO {} VALUES ({})", Record::kTable, parameters);
+    insert = inserts_.emplace(Record::kTable, database_.prepare(sql)).first;
   }
-  Statement insert =
-      database.prepare(fmt::format("REPLACE INTO {} VALUES ({})", Record::kTable, parameters));
   for (const Record& record : records) {
-    std::apply([&](const auto&... values) { insert.run(values...); }, Record::columns(record));
+    std::apply([&](const auto&... values) { insert->second.run(values...); },
+               Record::columns(record));
   }
 }
-
-}  // namespace
 
 Writer::Writer(const std::filesystem::path& path)
     : database_(path, Database::Access::kWriteUnlocked) {
@@ -60,9 +62,8 @@ void Writer::commit(const Rows& rows) {
                           .c_str());
     database_.execute(kSchema);
   }
-  write(database_, std::span(&rows.node, 1));
-  std::apply([&](const auto&... tables) { (write(database_, std::span(tables)), ...); },
-             Rows::tables(rows));
+  write(std::span(&rows.node, 1));
+  std::apply([&](const auto&... tables) { (write(std::span(tables)), ...); }, Rows::tables(rows));
 
   fold_if_due(samples_, rows.samples.size(), Sample::kTable, kFoldSamples);
   fold_if_due(bins_, rows.bins.size(), Bin::kTable, kFoldBins);

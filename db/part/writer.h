@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <span>
 
 #include "db/part/records.h"
 #include "db/sqlite.h"
@@ -23,9 +25,12 @@ class Writer {
     std::size_t folded_rows = 0;
   };
 
+  template <typename Record>
+  void write(std::span<const Record> records);
   void fold_if_due(Growth& growth, std::size_t added, const char* table, const char* fold) const;
 
   Database database_;
+  std::map<std::string_view, Statement> inserts_;  // by table
   bool has_schema_ = false;
   Growth samples_;
   Growth bins_;
