@@ -87,11 +87,14 @@ Database::Database(const std::filesystem::path& path, Access access)
     : handle_(nullptr, sqlite3_close_v2) {
   const int flags =
       access == Access::kRead ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
+  // Else every allocation takes a lock, to keep statistics that we never ask for.
+  [[maybe_unused]] static const int kConfigured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   sqlite3* handle = nullptr;
-  // An absolute path cannot be taken for ":memory:" or a "file:" URI.
-  const int code =
-      sqlite3_open_v2(std::filesystem::absolute(path).c_str(), &handle, flags | SQLITE_OPEN_NOMUTEX,
-                      access == Access::kWriteUnlocked ? "unix-none" : nullptr);
+  // An absolute path cannot be taken for ":memory:" or a "file:" URI. With no path, SQLite makes a
+  // private database that goes with the connection.
+  const std::filesystem::path name = path.empty() ? path : std::filesystem::absolute(path);
+  const int code = sqlite3_open_v2(name.c_str(), &handle, flags | SQLITE_OPEN_NOMUTEX,
+                                   access == Access::kWriteUnlocked ? "unix-none" : nullptr);
   handle_.reset(handle);
   if (code != SQLITE_OK) throw Error("{}: {}", path.string(), sqlite3_errstr(code));
 }

@@ -1,6 +1,7 @@
 #include "aggregate/advice/gain.h"
 
 #include <unordered_map>
+#include <utility>
 
 #include "aggregate/binary/text.h"
 #include "aggregate/omp/constructs.h"
@@ -17,6 +18,10 @@ bool can_be_spared(db::Category category) {
 
 // Threads that take turns also wait for each other's time in the code.
 Duration longest_wait_for_turns(const HotCode& code) {
+  if (!code.analysis.profile.database().value<bool>(
+          "SELECT 1 FROM omp_construct WHERE kind IN ('critical', 'ordered', 'lock')")) {
+    return {};
+  }
   std::map<const Thread*, Duration> waits;
   for (const omp::Construct& construct :
        omp::read_constructs(code.analysis.profile, code.measured.run)) {
@@ -70,30 +75,35 @@ void measure_gains(const HotCode& code, std::vector<Advice>& all) {
   }
   if (claims.empty()) return;
 
-  std::vector<std::map<const Thread*, Duration>> times(all.size());
+  std::vector<WallTime> walls(all.size(), WallTime(code.measured.run.threads));
+  std::vector<Duration> sums(all.size());
+  std::vector<Duration> on_thread(all.size());
+  const Thread* current = nullptr;
+  const auto finish_thread = [&] {
+    for (std::size_t index = 0; current != nullptr && index < all.size(); ++index) {
+      walls[index].add(*current, on_thread[index]);
+      sums[index] += std::exchange(on_thread[index], {});
+    }
+  };
   for_each_sample(
       code, [&](const Thread& thread, db::ContextId context, std::int64_t, Duration time) {
         const Leaf& leaf = code.analysis.code.leaves.at(context);
         const auto found = claims.find(leaf.caller.value_or(leaf.scope));
         if (found == claims.end()) return;
+        if (current != &thread) finish_thread();
+        current = &thread;
         for (const std::size_t index : found->second) {
           if (!leaf.caller || (all[index].with_libraries && can_be_spared(leaf.category))) {
-            times[index][&thread] += time;
+            on_thread[index] += time;
           }
         }
       });
+  finish_thread();
 
   const Duration turns = longest_wait_for_turns(code);
-  const WallTime none(code.measured.run.threads);
   for (std::size_t index = 0; index < all.size(); ++index) {
     if (all[index].changed.empty()) continue;
-    WallTime wall = none;
-    Duration sum{};
-    for (const auto& [thread, time] : times[index]) {
-      wall.add(*thread, time);
-      sum += time;
-    }
-    all[index].finding.gain = std::min(sum, wall.bound() + turns);
+    all[index].finding.gain = std::min(sums[index], walls[index].bound() + turns);
   }
 }
 

@@ -79,7 +79,7 @@ std::string entry_of(const HotCode& code, db::Statement& select_call, db::Contex
 // A loop's calls that have one remedy.
 struct Calls {
   std::set<std::string> names;
-  std::map<const Thread*, Duration> times;
+  std::vector<std::pair<const Thread*, Duration>> times;
   std::int64_t samples = 0;
   const Scope* version = nullptr;
 
@@ -115,7 +115,10 @@ std::map<const HotLoop*, CallsByRemedy> read_calls(const HotCode& code) {
         if (!callee) return;
         Calls& calls = all[callers.at(*caller)][callee->remedy];
         calls.names.insert(callee->name);
-        calls.times[&thread] += time;
+        if (calls.times.empty() || calls.times.back().first != &thread) {
+          calls.times.emplace_back(&thread, Duration::zero());
+        }
+        calls.times.back().second += time;
         calls.samples += samples;
         const Scope& version = code.analysis.code.scopes.at(*caller);
         if (calls.version == nullptr ||

@@ -14,12 +14,12 @@ constexpr Duration kMostTimeOfWrapper = std::chrono::milliseconds(100);
 using SiteSources = std::map<const Location*, binary::SourceFrame>;
 
 // The directive of each region's call site, as the `omp` table has it.
-SiteSources region_sources(std::span<const Account> accounts) {
+SiteSources region_sources(Code& code, std::span<const Account> accounts) {
   SiteSources sources;
-  for (const auto& [account, place] : omp::find_places(accounts)) {
+  for (const auto& [account, place] : omp::find_places(code, accounts)) {
     if (account->row->variant == static_cast<std::int64_t>(wire::Construct::kParallel) &&
         !account->sites.empty()) {
-      sources.emplace(account->sites.front(), place.source);
+      sources.emplace(account->sites.front(), place->source);
     }
   }
   return sources;
@@ -29,7 +29,7 @@ void import_regions(const db::Database& database, Code& code, std::span<const Ac
   std::optional<SiteSources> sources;
   for (const Account& account : accounts) {
     if (!account.is<wire::EventCount>() || !account.thread || account.sites.empty()) continue;
-    if (!sources) sources = region_sources(accounts);
+    if (!sources) sources = region_sources(code, accounts);
     const Location& call = *account.sites.front();
     const binary::SourceFrame& source = (*sources)[&call];
     const std::optional<db::FileId> file = code.sources.file(source.file);

@@ -6,6 +6,8 @@
 #include "aggregate/merge/accounts.h"
 #include "aggregate/timeline/import_bins.h"
 #include "aggregate/timeline/import_events.h"
+#include "db/error.h"
+#include "db/integer_rows.h"
 
 namespace nestprof::aggregate {
 namespace {
@@ -29,7 +31,7 @@ struct Count {
 };
 
 struct ThreadSamples {
-  std::map<db::ContextId, Count> by_context;
+  std::unordered_map<db::ContextId, Count> by_context;
   Count total;
   Count truncated;
 };
@@ -83,19 +85,26 @@ class Importer {
     }
   }
 
-  void count_samples() {
-    std::map<db::LocationId, Count> by_location;
-    for (const part::Sample& sample : rows_.samples) {
-      const std::optional<Stacks::Leaf> leaf = stacks_.leaf(sample.frame_id);
-      if (!leaf || sample.time < Duration::zero()) continue;  // its time stays [unsampled]
-      ThreadSamples& thread = samples_[sample.thread_id];
-      thread.by_context[leaf->context].add(sample);
-      thread.total.add(sample);
-      if (leaf->truncated) thread.truncated.add(sample);
-      by_location[leaf->location].add(sample);
+  void count_samples(const PartFile& file) {
+    if (!file.digested) return count(rows_.samples, true);
+    if (agrees_with(*file.digested)) {
+      for (const part::SampledFrame& frame : *file.digested) {
+        by_location_[stacks_.leaf(frame.id)->location].add(
+            {.samples = frame.samples, .time = frame.time});
+      }
+      return count(rows_.samples, false);
     }
+    const PartFile whole = read_part(file.path);
+    if (!whole.rows || whole.fingerprint != file.fingerprint) {
+      throw Error("{} changed while it was merged. Nothing is lost; try again.",
+                  file.path.string());
+    }
+    count(whole.rows->samples, true);
+  }
+
+  void write_addresses() const {
     db::Statement insert = database_.prepare("INSERT INTO address_sample VALUES (?, ?, ?, ?)");
-    for (const auto& [location, count] : by_location) {
+    for (const auto& [location, count] : by_location_) {
       insert.run(id_, location, count.samples, count.time);
     }
   }
@@ -122,7 +131,7 @@ class Importer {
   void write_threads() {
     db::Statement insert_thread = database_.prepare(
         "INSERT INTO thread VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
-    db::Statement insert_sample = database_.prepare("INSERT INTO sample VALUES (?, ?, ?, ?)");
+    db::IntegerRows<4> sample_rows(database_, "sample");
     db::Statement insert_busy = database_.prepare("INSERT INTO gpu_busy_sample VALUES (?, ?, ?)");
     for (const part::Thread& thread : rows_.threads) {
       const auto process = processes_.find(thread.process_id);
@@ -142,13 +151,17 @@ class Importer {
                         thread.lost_samples, samples.truncated.samples);
       const db::ThreadId id{database_.last_id()};
       threads_[thread.id] = id;
-      for (const auto& [context, count] : samples.by_context) {
+      std::vector<std::pair<db::ContextId, Count>> counts(samples.by_context.begin(),
+                                                          samples.by_context.end());
+      std::ranges::sort(counts, {}, [](const auto& entry) { return entry.first; });
+      for (const auto& [context, count] : counts) {
         if (count.gpu_busy_time > Duration::zero())
           insert_busy.run(id, context, count.gpu_busy_time);
         if (count.time > Duration::zero())
-          insert_sample.run(id, context, count.samples, count.time);
+          sample_rows.add(id, context, count.samples, count.time.count());
       }
     }
+    sample_rows.flush();
   }
 
   void write_states() {
@@ -205,6 +218,30 @@ class Importer {
   }
 
  private:
+  // The helper may not have found the binaries that are found here, and so have summed too much.
+  bool agrees_with(const std::vector<part::SampledFrame>& frames) {
+    return std::ranges::all_of(frames, [&](const part::SampledFrame& frame) {
+      const std::optional<Stacks::Leaf> own = stacks_.leaf(frame.id);
+      const std::optional<Stacks::Leaf> stand_in = stacks_.leaf(frame.stand_in);
+      return own && stand_in && own->context == stand_in->context;
+    });
+  }
+
+  void count(const std::vector<part::Sample>& samples, bool by_location_too) {
+    std::unordered_map<db::LocationId, Count> by_location;
+    for (const part::Sample& sample : samples) {
+      if (sample.time < Duration::zero()) continue;
+      const std::optional<Stacks::Leaf> leaf = stacks_.leaf(sample.frame_id);
+      if (!leaf) continue;  // its time stays [unsampled]
+      ThreadSamples& thread = samples_[sample.thread_id];
+      thread.by_context[leaf->context].add(sample);
+      thread.total.add(sample);
+      if (leaf->truncated) thread.truncated.add(sample);
+      if (by_location_too) by_location[leaf->location].add(sample);
+    }
+    by_location_.insert(by_location.begin(), by_location.end());
+  }
+
   template <typename Record>
   void copy(std::string_view sql, const std::vector<Record>& records) const {
     db::Statement insert = database_.prepare(sql);
@@ -221,6 +258,7 @@ class Importer {
   Stacks stacks_;
   std::vector<const Module*> users_modules_;  // those that could be opened
   std::unordered_map<part::ThreadId, ThreadSamples> samples_;
+  std::map<db::LocationId, Count> by_location_;
   std::map<part::ProcessId, db::ProcessId> processes_;
   std::map<part::ThreadId, db::ThreadId> threads_;
   std::map<part::ProcessId, BinnedProcess> binned_;
@@ -228,12 +266,12 @@ class Importer {
 
 }  // namespace
 
-void import_part(const db::Database& database, Code& code, db::PartId part,
-                 const db::part::Rows& rows, const std::filesystem::path& run_folder) {
-  Importer importer(database, code, part, rows);
+void import_part(const db::Database& database, Code& code, db::PartId part, const PartFile& file) {
+  Importer importer(database, code, part, *file.rows);
   importer.copy_settings();
-  importer.resolve_frames(run_folder);
-  importer.count_samples();
+  importer.resolve_frames(file.path.parent_path());
+  importer.count_samples(file);
+  importer.write_addresses();
   importer.write_processes();
   importer.write_threads();
   importer.write_states();

@@ -9,27 +9,10 @@
 #include "aggregate/merge/replacement.h"
 #include "db/error.h"
 #include "db/part/folder.h"
-#include "db/part/reader.h"
 
 namespace nestprof::aggregate {
 namespace fs = std::filesystem;
 namespace {
-
-std::vector<fs::path> list_all_parts(const fs::path& profile) {
-  std::vector<fs::path> parts;
-  for (const fs::path& folder : db::part::list_run_folders(profile)) {
-    for (fs::path& part : db::part::list_parts(folder)) parts.push_back(std::move(part));
-  }
-  return parts;
-}
-
-PartFile read_part(const fs::path& path) {
-  try {
-    return {.path = path, .rows = db::part::read(path)};
-  } catch (const Error& error) {
-    return {.path = path, .problem = error.what()};
-  }
-}
 
 // An empty file holds nothing that could be lost.
 std::optional<db::Profile> existing_profile(const fs::path& path) {
@@ -55,14 +38,17 @@ Outcome add_parts(const fs::path& path, const Replacement& replacement,
   Outcome outcome;
   MergeResult& result = outcome.result;
   std::unique_ptr<ProfileWriter> writer;
+  PartQueue queue(parts);
   for (std::size_t index = 0; index < parts.size(); ++index) {
     progress(index);
-    const PartFile part = read_part(parts[index]);
+    const PartFile part = queue.next();
     if (part.problem && !fs::exists(part.path)) continue;  // another merge took it
     const bool held = before && already_holds(before->database(), part);
     if (!held) {
-      if (!writer)
-        writer = std::make_unique<ProfileWriter>(replacement.begin(), options.source_map);
+      if (!writer) {
+        writer =
+            std::make_unique<ProfileWriter>(replacement.begin(), options.source_map, parts.size());
+      }
       writer->add(part);
     }
     if (part.problem) {
@@ -71,6 +57,7 @@ Outcome add_parts(const fs::path& path, const Replacement& replacement,
       continue;
     }
     ++(held ? result.unchanged : result.merged);
+    if (!held && part.digested) ++result.digested;
     if (options.remove_unfinished || (part.rows && part.rows->node.finished)) {
       outcome.spent.push_back(part.path);
     } else {
@@ -88,6 +75,7 @@ void remove_spent(const fs::path& profile, const std::vector<fs::path>& parts) {
   for (const fs::path& part : parts) {
     // In this order, since a part without its log would read as an older one.
     if (unlink(part.c_str()) == 0) unlink(db::part::log_of(part).c_str());
+    unlink(db::part::digest_of(part).c_str());
   }
   for (const fs::path& folder : db::part::list_run_folders(profile)) {
     const bool merged_from = std::ranges::any_of(

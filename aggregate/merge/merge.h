@@ -24,6 +24,7 @@ struct MergeResult {
   std::size_t unchanged = 0;   // parts that the profile already held
   std::size_t unfinished = 0;  // of those two, the ones left in place, since their job may run on
   std::size_t damaged = 0;     // left in place
+  std::size_t digested = 0;    // of the merged ones, those that a helper had made a digest of
   // Whole sentences. The profile keeps those that bear on its numbers, as notices.
   std::vector<std::string> warnings;
 };

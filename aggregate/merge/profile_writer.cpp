@@ -1,7 +1,5 @@
 #include "aggregate/merge/profile_writer.h"
 
-#include <fmt/core.h>
-
 #include "aggregate/merge/import_part.h"
 #include "aggregate/merge/phases.h"
 #include "db/profile/profile.h"
@@ -16,25 +14,16 @@ constexpr const char* kDescribeRuns =
 std::string run_key(const PartFile& part) { return part.path.parent_path().filename(); }
 std::string name(const PartFile& part) { return part.path.filename(); }
 
-// From the contents, because a shared file system's times of change are coarse and cached.
-std::string fingerprint(const db::part::Rows& rows) {
-  std::int64_t count = 0;
-  std::apply([&](const auto&... tables) { ((count += std::ssize(tables)), ...); },
-             db::part::Rows::tables(rows));
-  for (const db::part::Launch& launch : rows.launches) count += launch.exit_code ? 1 : 0;
-  Duration time{};
-  for (const db::part::Thread& thread : rows.threads) time += thread.cpu_time;
-  for (const db::part::Sample& sample : rows.samples) time += sample.time;
-  return fmt::format("{} {} {} {}", rows.node.updated_at.time_since_epoch().count(),
-                     rows.node.finished, count, time.count());
-}
-
-db::Database open_private(const std::filesystem::path& file) {
+db::Database open_private(const std::filesystem::path& file, std::size_t part_count) {
   db::Database database(file, db::Database::Access::kWriteUnlocked);
+  // Each table takes a page, even if empty, and in a small job's profile that is much of the file.
+  if (part_count <= 16) database.execute("PRAGMA page_size = 1024");
   // The file is thrown away unless it is finished, so it needs no journal.
   database.execute(
-      "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA foreign_keys = ON;"
+      "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
       "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -65536");
+  // They remove the rows of a part that is replaced. A new file has none, and is spared the checks.
+  if (database.value<int>("PRAGMA user_version") != 0) database.execute("PRAGMA foreign_keys = ON");
   return database;
 }
 
@@ -42,7 +31,7 @@ db::Database open_private(const std::filesystem::path& file) {
 
 bool already_holds(const db::Database& profile, const PartFile& part) {
   std::optional<std::string> contents;
-  if (part.rows) contents = fingerprint(*part.rows);
+  if (part.rows) contents = part.fingerprint;
   return profile
       .value<bool>(
           "SELECT 1 FROM part JOIN run ON run.id = run_id WHERE key = ?1 AND name = ?2 "
@@ -52,8 +41,8 @@ bool already_holds(const db::Database& profile, const PartFile& part) {
 }
 
 ProfileWriter::ProfileWriter(const std::filesystem::path& file,
-                             std::vector<binary::SourceMapping> source_map)
-    : database_(open_private(file)), transaction_(database_) {
+                             std::vector<binary::SourceMapping> source_map, std::size_t part_count)
+    : database_(open_private(file, part_count)), transaction_(database_) {
   if (database_.value<int>("PRAGMA user_version") == 0) db::create_profile_schema(database_);
   code_ = std::make_unique<Code>(database_, std::move(source_map));
 }
@@ -84,11 +73,10 @@ void ProfileWriter::add(const PartFile& part) {
       "INSERT INTO part (run_id, name, fingerprint, finished, host, step, architecture, kernel, "
       "cpu_model, cpu_flags, cpu_count, rate, started_at, updated_at, collector_time) "
       "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), nullif(?, 0), ?, ?, ?)",
-      run, name(part), fingerprint(*part.rows), node.finished, node.host, node.step,
-      node.architecture, node.kernel, node.cpu_model, node.cpu_flags, node.cpu_count, node.rate,
-      node.started_at, node.updated_at, node.collector_time);
-  import_part(database_, *code_, db::PartId{database_.last_id()}, *part.rows,
-              part.path.parent_path());
+      run, name(part), part.fingerprint, node.finished, node.host, node.step, node.architecture,
+      node.kernel, node.cpu_model, node.cpu_flags, node.cpu_count, node.rate, node.started_at,
+      node.updated_at, node.collector_time);
+  import_part(database_, *code_, db::PartId{database_.last_id()}, part);
 }
 
 void ProfileWriter::write_phases(db::RunId run) const {

@@ -2,21 +2,12 @@
 
 #include <filesystem>
 #include <memory>
-#include <optional>
 #include <set>
-#include <string>
 
+#include "aggregate/merge/part_file.h"
 #include "aggregate/merge/stacks.h"
-#include "db/part/records.h"
 
 namespace nestprof::aggregate {
-
-// What came of reading a part's file. With neither member, it has no commit yet.
-struct PartFile {
-  std::filesystem::path path;
-  std::optional<db::part::Rows> rows;
-  std::optional<std::string> problem;
-};
 
 // Whether adding `part` to this profile would change nothing.
 bool already_holds(const db::Database& profile, const PartFile& part);
@@ -25,7 +16,8 @@ bool already_holds(const db::Database& profile, const PartFile& part);
 // of no use.
 class ProfileWriter {
  public:
-  ProfileWriter(const std::filesystem::path& file, std::vector<binary::SourceMapping> source_map);
+  ProfileWriter(const std::filesystem::path& file, std::vector<binary::SourceMapping> source_map,
+                std::size_t part_count = 1);
 
   // Replaces what an earlier merge took from the same part, unless it can no longer be read.
   void add(const PartFile& part);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <unordered_map>
 
@@ -11,6 +12,10 @@
 #include "aggregate/merge/nests.h"
 
 namespace nestprof::aggregate {
+
+namespace omp {
+struct KnownPlaces;
+}
 
 // What all parts of a merge share: the tables that describe code.
 struct Code {
@@ -30,6 +35,7 @@ struct Code {
   Nests nests;
   Contexts contexts;
   Checkouts checkouts;
+  std::shared_ptr<omp::KnownPlaces> omp_places;  // made on first use
 };
 
 // Turns the frames of one part into the profile's contexts.

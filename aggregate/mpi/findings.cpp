@@ -105,16 +105,16 @@ bool is_whole(const World& world, const Analysis& analysis, const Run& run) {
 
 std::vector<Finding> late_ranks(const Analysis& analysis, const Measured& measured) {
   const Run& run = measured.run;
-  std::vector<World> worlds = worlds_of(analysis, measured);
-  std::erase_if(worlds, [](const World& world) { return world.in_calls() == Duration::zero(); });
+  const std::vector<World>& worlds = worlds_of(analysis, measured);
+  const auto calls_mpi = [](const World& world) { return world.in_calls() > Duration::zero(); };
+  const bool are_several = std::ranges::count_if(worlds, calls_mpi) > 1;
   std::vector<Finding> findings;
   for (const World& world : worlds) {
-    if (!is_whole(world, analysis, run)) continue;
+    if (!calls_mpi(world) || !is_whole(world, analysis, run)) continue;
     const auto lateness = find_lateness(world, Duration(1s) / std::max(1, run.rate.value_or(1)));
     // Sleep has no stack, so it is below no function.
     if (!lateness || (lateness->is_off_cpu && !run.under.empty())) continue;
-    findings.push_back(
-        describe(analysis, measured, *lateness, worlds.size() > 1 ? world.step : ""));
+    findings.push_back(describe(analysis, measured, *lateness, are_several ? world.step : ""));
   }
   return findings;
 }

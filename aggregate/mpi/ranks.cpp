@@ -47,33 +47,7 @@ void add_thread(Rank& rank, const Thread& thread, const std::vector<LeafTime>& l
   }
 }
 
-}  // namespace
-
-Duration World::in_calls() const {
-  Duration total{};
-  for (const Rank& rank : ranks) total += rank.in_calls;
-  return total;
-}
-
-bool World::has_several_launches() const {
-  return std::ranges::any_of(ranks, [](const Rank& rank) { return rank.callers.size() > 1; });
-}
-
-std::vector<LeafTime> sampled_leaves(const Analysis& analysis, const Measured& measured,
-                                     const Thread& thread) {
-  db::Statement select = analysis.profile.database().query(
-      "SELECT context_id, time FROM sample WHERE thread_id = ? AND samples > 0", thread.id);
-  std::vector<LeafTime> leaves;
-  for (LeafTime row; select.next(row.context, row.time);) {
-    row.time = measured.selected_time(thread, row.context, row.time);
-    if (row.time == Duration::zero()) continue;
-    row.leaf = &analysis.code.leaves.at(row.context);
-    leaves.push_back(row);
-  }
-  return leaves;
-}
-
-std::vector<World> worlds_of(const Analysis& analysis, const Measured& measured) {
+std::vector<World> read_worlds(const Analysis& analysis, const Measured& measured) {
   if (!has_mpi_time(measured)) return {};
   const Sites sites = sites_of_leaves(analysis);
   std::vector<World> worlds;
@@ -90,6 +64,42 @@ std::vector<World> worlds_of(const Analysis& analysis, const Measured& measured)
     last = &thread;
   }
   return worlds;
+}
+
+}  // namespace
+
+Duration World::in_calls() const {
+  Duration total{};
+  for (const Rank& rank : ranks) total += rank.in_calls;
+  return total;
+}
+
+bool World::has_several_launches() const {
+  return std::ranges::any_of(ranks, [](const Rank& rank) { return rank.callers.size() > 1; });
+}
+
+std::vector<LeafTime> sampled_leaves(const Analysis& analysis, const Measured& measured,
+                                     const Thread& thread) {
+  struct Query {
+    db::Statement select;
+  };
+  auto& [select] = measured.once<Query>([&] {
+    return Query{analysis.profile.database().prepare(
+        "SELECT context_id, time FROM sample WHERE thread_id = ? AND samples > 0")};
+  });
+  select.with(thread.id);
+  std::vector<LeafTime> leaves;
+  for (LeafTime row; select.next(row.context, row.time);) {
+    row.time = measured.selected_time(thread, row.context, row.time);
+    if (row.time == Duration::zero()) continue;
+    row.leaf = &analysis.code.leaves.at(row.context);
+    leaves.push_back(row);
+  }
+  return leaves;
+}
+
+const std::vector<World>& worlds_of(const Analysis& analysis, const Measured& measured) {
+  return measured.once<std::vector<World>>([&] { return read_worlds(analysis, measured); });
 }
 
 }  // namespace nestprof::aggregate::mpi

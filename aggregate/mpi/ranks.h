@@ -36,7 +36,7 @@ struct World {
 };
 
 // All the selected threads of a run; empty if none of them was in MPI.
-std::vector<World> worlds_of(const Analysis& analysis, const Measured& measured);
+const std::vector<World>& worlds_of(const Analysis& analysis, const Measured& measured);
 
 struct LeafTime {
   db::ContextId context{};

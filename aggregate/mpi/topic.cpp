@@ -47,7 +47,7 @@ Value free_speedup_figure(const Analysis& analysis, const Measured& measured) {
 void add_to_overview(const Analysis& analysis, Document& document) {
   if (analysis.runs.empty()) return;
   const Run& run = analysis.runs.back().run;
-  const std::vector<World> worlds = mpi::worlds_of(analysis, analysis.runs.back());
+  const std::vector<World>& worlds = mpi::worlds_of(analysis, analysis.runs.back());
   Extent all;
   for (const World& world : worlds) {
     for (const Rank& rank : world.ranks) all.add(rank.in_calls);

@@ -12,6 +12,18 @@ T sum(const std::vector<Share>& shares, T Share::*member) {
   return total;
 }
 
+// A thread has two rows for a region that it ran both by itself and inside another.
+void add(std::vector<Share>& shares, const Share& share) {
+  if (shares.empty() || shares.back().thread != share.thread) return shares.push_back(share);
+  Share& total = shares.back();
+  total.calls += share.calls;
+  total.led_calls += share.led_calls;
+  total.work += share.work;
+  total.wait += share.wait;
+  total.led_time += share.led_time;
+  total.overhead += share.overhead;
+}
+
 }  // namespace
 
 std::string Construct::place() const {
@@ -46,19 +58,19 @@ std::optional<double> Construct::imbalance() const {
 std::vector<Construct> read_constructs(const db::Profile& profile, const Run& run) {
   const db::Database& database = profile.database();
   db::Statement select = database.prepare(
-      "SELECT construct_id, max(schedule), number, sum(calls), sum(led_calls), sum(work), "
-      "sum(wait), sum(led_time), sum(overhead) FROM omp_time LEFT JOIN omp_thread "
-      "USING (thread_id) WHERE thread_id = ? GROUP BY construct_id");
+      "SELECT construct_id, schedule, calls, led_calls, work, wait, led_time, overhead "
+      "FROM omp_time WHERE thread_id = ? ORDER BY construct_id");
+  ThreadNumbers numbers = read_thread_numbers(profile);
   std::map<std::int64_t, Construct> by_id;
   for (const Thread& thread : run.threads) {
     std::int64_t id = 0;
     std::string schedule;
     select.with(thread.id);
-    for (Share s{&thread}; select.next(id, schedule, s.number, s.calls, s.led_calls, s.work, s.wait,
-                                       s.led_time, s.overhead);) {
+    for (Share s{&thread, numbers[thread.id]};
+         select.next(id, schedule, s.calls, s.led_calls, s.work, s.wait, s.led_time, s.overhead);) {
       Construct& construct = by_id[id];
       construct.schedule = std::max(construct.schedule, schedule);
-      construct.shares.push_back(s);
+      add(construct.shares, s);
     }
   }
 

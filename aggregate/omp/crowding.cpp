@@ -75,7 +75,12 @@ bool competes(const Crowd& crowd, const Node& node, const Regions& regions) {
 // For each set of CPUs that a thread has, the threads that cannot leave it.
 std::vector<Crowd> crowds_of(const Node& node, const Regions& regions) {
   std::map<Cpus, Threads> by_cpus;
-  for (const Thread* thread : node.busy) by_cpus[parse_cpus(thread->cpus)].push_back(thread);
+  std::map<std::string_view, Threads*> parsed;  // unbound threads all have one long list
+  for (const Thread* thread : node.busy) {
+    Threads*& alike = parsed[thread->cpus];
+    if (alike == nullptr) alike = &by_cpus[parse_cpus(thread->cpus)];
+    alike->push_back(thread);
+  }
   by_cpus.erase(Cpus{});
   std::vector<Crowd> crowds;
   for (const auto& outer : by_cpus) {

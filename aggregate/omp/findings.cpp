@@ -87,7 +87,7 @@ class Judge {
         measured_(measured),
         wall_(collected_time(measured.run)),
         computing_(analysis, measured),
-        regions_(analysis.profile, measured.run),
+        regions_(regions_of(analysis, measured)),
         crowding_(find_crowding(analysis.profile, measured.run, regions_)) {}
 
   std::vector<Finding> findings() {
@@ -188,15 +188,20 @@ class Judge {
         .gain = std::min(surplus(team, slow), mean_wait(team)) - explained_[team.id]};
   }
 
+  bool missed_any_long_calls() {
+    if (!missed_) {
+      missed_ = std::ranges::any_of(regions_.processes, [&](const Process& process) {
+        return missed_long_calls(regions_, process, computing_);
+      });
+    }
+    return *missed_;
+  }
+
   std::optional<Finding> short_regions(const Construct& team) {
     const Duration lost = team.wall_time() - body_time(team) - explained_[team.id];
     const bool was_blocked = team.wall_time() >= kLongSleep * team.calls();
     if (lost * 3 < team.wall_time() || was_blocked || is_crowded(team)) return std::nullopt;
-    if (std::ranges::any_of(regions_.processes, [&](const Process& process) {
-          return missed_long_calls(regions_, process, computing_);
-        })) {
-      return std::nullopt;
-    }
+    if (missed_any_long_calls()) return std::nullopt;
     const auto each = [&](Duration time) {
       return 1e6 * seconds(time) / static_cast<double>(team.calls());
     };
@@ -253,8 +258,9 @@ class Judge {
   const Measured& measured_;
   Duration wall_;
   Computing computing_;
-  Regions regions_;
+  const Regions& regions_;
   Crowding crowding_;
+  std::optional<bool> missed_;
   std::map<std::int64_t, Duration> explained_;  // by region
 };
 

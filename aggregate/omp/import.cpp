@@ -34,6 +34,15 @@ class Constructs {
                                  "file_id IS ? AND line IS ? AND address IS ? AND kind = ?")) {}
 
   ConstructId id_of(const omp::Place& place) {
+    const auto [entry, is_new] = ids_.try_emplace(&place);
+    if (is_new) entry->second = store(place);
+    return entry->second;
+  }
+
+  std::set<omp::Extent> extents;
+
+ private:
+  ConstructId store(const omp::Place& place) {
     std::optional<db::ModuleId> module;
     std::optional<int> line;
     std::optional<Address> address;
@@ -57,12 +66,10 @@ class Constructs {
     return id;
   }
 
-  std::set<omp::Extent> extents;
-
- private:
   const db::Database& database_;
   Code& code_;
   db::Statement select_;
+  std::map<const omp::Place*, ConstructId> ids_;
 };
 
 // The table `omp_nesting`.
@@ -147,14 +154,14 @@ void import_omp(const db::Database& database, Code& code, std::span<const Accoun
   Constructs constructs(database, code);
   Nesting nesting;
   std::map<std::tuple<db::ThreadId, ConstructId, bool>, Sum> sums;
-  for (const auto& [account, place] : omp::find_places(accounts)) {
+  for (const auto& [account, place] : omp::find_places(code, accounts)) {
     const auto figures = account->as<wire::OmpConstruct>();
     if (!account->thread || figures.calls.value <= 0) continue;
     const auto recorded = static_cast<Construct>(account->row->variant);
-    const ConstructId id = constructs.id_of(place);
+    const ConstructId id = constructs.id_of(*place);
     const db::ThreadId thread =
         firsts.try_emplace(*account->thread, *account->thread).first->second;
-    sums[{thread, id, figures.is_nested.value != 0}].add(recorded, place, figures);
+    sums[{thread, id, figures.is_nested.value != 0}].add(recorded, *place, figures);
     nesting.add(*account, recorded, id);
   }
   if (sums.empty()) return;

@@ -93,13 +93,20 @@ void link_loops(const db::Database& database, db::ProcessId process,
   const auto part = database.value<db::PartId>("SELECT part_id FROM process WHERE id = ?", process);
   Linker linker(database, extents);
   db::Statement select = database.query(
-      "SELECT coalesce(caller_id, scope_id), parent_id, sum(time) FROM process "
-      "JOIN thread ON process_id = process.id JOIN sample ON thread_id = thread.id "
-      "JOIN context ON context.id = context_id WHERE part_id = ? GROUP BY context_id",
+      "SELECT context_id, time FROM process JOIN thread ON process_id = process.id "
+      "JOIN sample ON thread_id = thread.id WHERE part_id = ?",
       part);
-  db::ScopeId scope{};
-  std::optional<db::ContextId> stack;
-  for (Duration time; select.next(scope, stack, time);) linker.add(scope, stack, time);
+  std::unordered_map<db::ContextId, Duration> by_leaf;  // GROUP BY would sort all the samples
+  db::ContextId context{};
+  for (Duration time; select.next(context, time);) by_leaf[context] += time;
+
+  select =
+      database.prepare("SELECT coalesce(caller_id, scope_id), parent_id FROM context WHERE id = ?");
+  for (const auto& [leaf, time] : by_leaf) {
+    db::ScopeId scope{};
+    std::optional<db::ContextId> stack;
+    if (select.with(leaf).next(scope, stack)) linker.add(scope, stack, time);
+  }
 
   db::Statement insert = database.prepare("INSERT INTO omp_loop VALUES (?, ?, ?, ?)");
   for (const auto& [key, time] : linker.times) insert.run(part, key.first, key.second, time);

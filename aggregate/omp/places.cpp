@@ -145,24 +145,32 @@ class Finder {
 
 }  // namespace
 
-std::map<const Account*, Place> find_places(std::span<const Account> accounts) {
+struct KnownPlaces {
   std::map<const binary::Binary*, Finder> finders;
-  std::map<Site, Place> by_site;
-  std::map<const Account*, Place> places;
+  // A later part may bring a binary that an earlier one lacked.
+  std::map<std::pair<Site, const binary::Binary*>, Place> by_site;
+};
+
+std::map<const Account*, const Place*> find_places(Code& code, std::span<const Account> accounts) {
+  if (!code.omp_places) code.omp_places = std::make_shared<KnownPlaces>();
+  auto& [finders, by_site] = *code.omp_places;
+  std::map<const Account*, const Place*> places;
   for (const Account& account : accounts) {
     if (!account.is<wire::OmpConstruct>()) continue;
     const Site site = site_of(account);
-    const auto [entry, is_new] = by_site.try_emplace(site);
+    const Location* call = site.region != nullptr ? site.region : site.call;
+    binary::Binary* binary = call != nullptr ? call->module->binary.get() : nullptr;
+    const auto [entry, is_new] = by_site.try_emplace({site, binary});
     Place& place = entry->second;
     if (is_new) {
       place.construct =
           site.construct == Construct::kForOrBarrier ? Construct::kBarrier : site.construct;
-      place.call = site.region != nullptr ? site.region : site.call;
-      if (auto* binary = place.call != nullptr ? place.call->module->binary.get() : nullptr) {
+      place.call = call;
+      if (binary != nullptr) {
         finders.try_emplace(binary, *binary).first->second.locate(site, place);
       }
     }
-    places.emplace(&account, place);
+    places.emplace_hint(places.end(), &account, &place);
   }
   return places;
 }

@@ -25,6 +25,6 @@ struct Place {
 };
 
 // For each of the accounts that is an OmpConstruct.
-std::map<const Account*, Place> find_places(std::span<const Account> accounts);
+std::map<const Account*, const Place*> find_places(Code& code, std::span<const Account> accounts);
 
 }  // namespace nestprof::aggregate::omp

@@ -24,16 +24,11 @@ struct Sums {
   std::int64_t most_calls = 0;
 };
 
-Process process_of(const db::Database& database, const Sums& sums) {
+Process process_of(db::Statement& select_life, const Sums& sums) {
   Process process{sums.primary, sums.team_size};
   Duration life{};
   bool has_exited = false;
-  database
-      .query(
-          "SELECT max(t.seen_at - t.started_at), max(t.seen_at), fate = 'exited' "
-          "FROM process JOIN thread AS t ON process_id = process.id WHERE process.id = ?",
-          sums.primary->process)
-      .next(life, process.end, has_exited);
+  select_life.with(sums.primary->process).next(life, process.end, has_exited);
   life = std::max(life, sums.led_time);
   process.begin = process.end - life;
   process.may_be_in_region = sums.never_ended || (!has_exited && sums.longest_call > life / 20);
@@ -94,9 +89,14 @@ Regions::Regions(const db::Profile& profile, const Run& run) {
     sums.overhead = own.overhead;
     sums.most_calls = own.most_calls;
   }
-  for (const auto& [id, sums] : by_process) {
-    processes.push_back(process_of(profile.database(), sums));
-  }
+  select = profile.database().prepare(
+      "SELECT max(t.seen_at - t.started_at), max(t.seen_at), fate = 'exited' "
+      "FROM process JOIN thread AS t ON process_id = process.id WHERE process.id = ?");
+  for (const auto& [id, sums] : by_process) processes.push_back(process_of(select, sums));
+}
+
+const Regions& regions_of(const Analysis& analysis, const Measured& measured) {
+  return measured.once<Regions>([&] { return Regions(analysis.profile, measured.run); });
 }
 
 bool Regions::is_cut_short() const {

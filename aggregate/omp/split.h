@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "aggregate/tables/runs.h"
+#include "aggregate/tables/measure.h"
 
 namespace nestprof::aggregate::omp {
 
@@ -45,6 +45,8 @@ struct Regions {
   std::vector<Process> processes;
   std::unordered_map<db::ThreadId, Duration> work;
 };
+
+const Regions& regions_of(const Analysis& analysis, const Measured& measured);
 
 // The wall time that a construct's time compares with. Unlike `elapsed`, it has no pauses, no
 // unselected steps and no wait in a launcher's queue.

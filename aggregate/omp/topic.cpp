@@ -24,13 +24,13 @@ constexpr std::size_t kOverviewConstructs = 5;
 template <auto Member>
 Value figure(const Analysis& analysis, const Measured& measured) {
   if (!measured.run.under.empty()) return {};
-  const std::optional<Split> split = omp::Regions(analysis.profile, measured.run).split();
+  const std::optional<Split> split = omp::regions_of(analysis, measured).split();
   return split ? cell(std::invoke(Member, *split)) : Value{};
 }
 
 void add_split_sentence(const Analysis& analysis, Document& document) {
   const Run& run = analysis.runs.back().run;
-  const omp::Regions regions(analysis.profile, run);
+  const omp::Regions& regions = omp::regions_of(analysis, analysis.runs.back());
   const std::optional<Split> split = regions.split();
   if (!split || !run.under.empty()) return;
   const auto part = [&](Duration time) {
@@ -89,7 +89,7 @@ std::vector<std::string> notices(const Analysis& analysis, const Measured& measu
         "has to be a shared libgomp, or offer OMPT: with NVHPC, link with -mp=ompt, and check "
         "that OMP_TOOL is not set to disabled."};
   }
-  const omp::Regions regions(analysis.profile, measured.run);
+  const omp::Regions& regions = omp::regions_of(analysis, measured);
   if (regions.is_cut_short()) {
     return {
         "The recording may have stopped inside a long parallel region, and a region is timed only "

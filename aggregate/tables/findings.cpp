@@ -40,13 +40,15 @@ std::vector<Field<Finding>> fields() {
 }  // namespace
 
 std::vector<Finding> findings_of(const Analysis& analysis, const Measured& measured) {
-  std::vector<Finding> all;
-  for (const Topic* topic : topics()) {
-    if (topic->findings == nullptr) continue;
-    std::ranges::move(topic->findings(analysis, measured), std::back_inserter(all));
-  }
-  std::ranges::stable_sort(all, std::greater(), &Finding::gain);
-  return all;
+  return measured.once<std::vector<Finding>>([&] {
+    std::vector<Finding> all;
+    for (const Topic* topic : topics()) {
+      if (topic->findings == nullptr) continue;
+      std::ranges::move(topic->findings(analysis, measured), std::back_inserter(all));
+    }
+    std::ranges::stable_sort(all, std::greater(), &Finding::gain);
+    return all;
+  });
 }
 
 bool is_about(const Finding& finding, const CodeIndex& code, db::ScopeId id) {

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <array>
+#include <map>
+#include <memory>
+#include <typeindex>
 #include <unordered_map>
 #include <vector>
 
@@ -89,6 +92,15 @@ struct Measured {
 
   // All zero for a scope without time.
   const ScopeTimes& of(db::ScopeId scope) const;
+
+  // For what several tables need and takes a pass over all threads. There is one of each type.
+  template <typename T>
+  T& once(const auto& make) const {
+    std::shared_ptr<void>& kept = derived[typeid(T)];
+    if (!kept) kept = std::make_shared<T>(make());
+    return *static_cast<T*>(kept.get());
+  }
+  mutable std::map<std::type_index, std::shared_ptr<void>> derived;
 };
 
 // What every table is made from. It reads the samples once, a thread at a time.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <span>
 
 namespace nestprof::aggregate {
 namespace {
@@ -55,6 +56,16 @@ void scale_to(Series& series, Duration total) {
   }
 }
 
+std::string json_array(std::span<const std::int64_t> values) {
+  std::string text;
+  for (const std::int64_t value : values) {
+    const fmt::format_int digits(value);
+    text += text.empty() ? '[' : ',';
+    text.append(digits.data(), digits.size());
+  }
+  return text += ']';
+}
+
 }  // namespace
 
 void import_bins(const db::Database& database, Stacks& stacks, const part::Rows& rows,
@@ -65,12 +76,22 @@ void import_bins(const db::Database& database, Stacks& stacks, const part::Rows&
 
   Owners owners(database, stacks);
   std::map<std::pair<part::ProcessId, Owner>, Series> all;
+  // The bins of a series mostly follow each other, so it is looked up once for all of them.
+  const part::Bin* first_of_series = nullptr;
+  Series* current = nullptr;
+  const auto key_of = [](const part::Bin& b) {
+    return std::tie(b.process_id, b.source, b.frame_id);
+  };
   for (const part::Bin& bin : rows.bins) {
-    if (bin.time <= Duration::zero() || !processes.contains(bin.process_id)) continue;
-    const std::optional<Owner> owner = owners.of(bin);
+    if (bin.time <= Duration::zero()) continue;
+    if (first_of_series == nullptr || key_of(bin) != key_of(*first_of_series)) {
+      first_of_series = &bin;
+      const auto owner = processes.contains(bin.process_id) ? owners.of(bin) : std::nullopt;
+      current = owner ? &all[{bin.process_id, *owner}] : nullptr;
+    }
     const auto index =
         std::clamp<std::int64_t>((bin.start - origin) / width, 0, part::kMostBins - 1);
-    if (owner) all[{bin.process_id, *owner}][index] += bin.time.count();
+    if (current != nullptr) (*current)[index] += bin.time.count();
   }
 
   db::Statement insert =
@@ -83,14 +104,16 @@ void import_bins(const db::Database& database, Stacks& stacks, const part::Rows&
 
     // Samples stand for equal times, so dividing by that leaves small numbers.
     std::int64_t unit = 0;
-    for (const std::int64_t time : series) unit = std::gcd(unit, time);
+    for (const std::int64_t time : series) {
+      if (unit == 0 || time % unit != 0) unit = std::gcd(unit, time);
+    }
     if (unit == 0) continue;
     for (std::int64_t& time : series) time /= unit;
     const auto has_time = [](std::int64_t time) { return time != 0; };
     auto* const first = std::find_if(series.begin(), series.end(), has_time);
     auto* const last = std::find_if(series.rbegin(), series.rend(), has_time).base();
     insert.run(process.id, function, category, origin + (first - series.begin()) * width, width,
-               unit, fmt::format("[{}]", fmt::join(first, last, ",")));
+               unit, json_array({first, last}));
   }
 }
 

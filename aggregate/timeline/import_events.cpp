@@ -26,7 +26,7 @@ bool is_on_gpu(const part::Event& event) {
 class Sites {
  public:
   Sites(const db::Database& database, Code& code, std::span<const Account> accounts)
-      : database_(database), code_(code), places_(omp::find_places(accounts)) {}
+      : database_(database), code_(code), places_(omp::find_places(code, accounts)) {}
 
   // Empty if the account has no events of this kind.
   std::optional<std::int64_t> id_of(const Account& account, EventKind kind) {
@@ -39,8 +39,8 @@ class Sites {
   std::optional<std::int64_t> describe(const Account& account, EventKind kind) {
     const auto place = places_.find(&account);
     if (place != places_.end() && (kind == EventKind::kRegion || kind == EventKind::kBody)) {
-      binary::SourceFrame source = place->second.source;
-      const Location* call = place->second.call;
+      binary::SourceFrame source = place->second->source;
+      const Location* call = place->second->call;
       if (source.function.empty() && call != nullptr) source.function = call->function->name;
       return store(kind == EventKind::kRegion ? "region" : "body", "", "", source);
     }
@@ -77,7 +77,7 @@ class Sites {
 
   const db::Database& database_;
   Code& code_;
-  std::map<const Account*, omp::Place> places_;
+  std::map<const Account*, const omp::Place*> places_;
   Callers callers_;
   std::map<std::pair<const Account*, EventKind>, std::optional<std::int64_t>> ids_;
 };

@@ -1,10 +1,14 @@
 #include "db/part/reader.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
 
+#include "db/descriptor.h"
 #include "db/error.h"
 #include "db/part/folder.h"
 #include "db/sqlite.h"
@@ -22,6 +26,14 @@ std::string log_header(const fs::path& part) {
   log.read(header.data(), static_cast<std::streamsize>(header.size()));
   header.resize(log.gcount());
   return header;
+}
+
+// Opening the file makes NFS ask its server.
+std::string size_and_time(const fs::path& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat status {};
+  if (!file || fstat(file.get(), &status) != 0) return {};
+  return fmt::format("{} {}.{} ", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
 }
 
 // A private copy of a part and its log.
@@ -97,6 +109,11 @@ std::optional<Rows> read(const fs::path& path) {
   if (nodes.size() != 1) throw Error("{} is damaged or cut short.", path.string());
   rows.node = nodes.front();
   return rows;
+}
+
+std::string stamp_of(const fs::path& path) {
+  const std::string own = size_and_time(path);
+  return own.empty() ? own : own + size_and_time(log_of(path)) + log_header(path);
 }
 
 }  // namespace nestprof::db::part

@@ -98,7 +98,10 @@ const fs::path& checked(const fs::path& path, const std::string& name) {
 
 Profile::Profile(const fs::path& path, const fs::path& shown_as)
     : path_(shown_as.empty() ? path : shown_as),
-      database_(checked(path, path_.string()), Database::Access::kRead) {}
+      database_(checked(path, path_.string()), Database::Access::kRead) {
+  // Else each query would lock and check the file anew, and reports make several for each thread.
+  database_.execute("BEGIN");
+}
 
 std::vector<std::string> Profile::run_keys() const {
   std::vector<std::string> keys;

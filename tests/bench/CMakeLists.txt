@@ -1,7 +1,3 @@
-add_executable(overhead_bench overhead_bench.cpp)
-target_link_libraries(overhead_bench PRIVATE nestprof_test_support benchmark::benchmark_main)
-add_dependencies(overhead_bench nestprof test_program_fixed_work)
-
 foreach(compiler gcc clang)
   find_program(path_of_${compiler} ${compiler} REQUIRED)
   add_custom_command(OUTPUT empty_regions_${compiler}
@@ -16,3 +12,5 @@ add_dependencies(openmp_bench nestprof empty_regions)
 add_subdirectory(advice)
 add_subdirectory(page)
 add_subdirectory(import)
+add_subdirectory(scale)
+add_subdirectory(cost)
