@@ -52,10 +52,12 @@ void on_signal(int /*signal*/, siginfo_t* info, void* context) {
   if (has_yielded || clock.ring == nullptr || info->si_code != SI_TIMER) return;
   wire::TimerRing& ring = *clock.ring;
   const std::uint64_t position = ring.written.load(std::memory_order_relaxed);
-  if (position - ring.read.load(std::memory_order_acquire) >= wire::TimerRing::kSlots) {
+  const std::uint64_t waiting = position - ring.read.load(std::memory_order_acquire);
+  if (waiting >= wire::TimerRing::kSlots) {
     ring.lost.fetch_add(1, std::memory_order_relaxed);
     return;
   }
+  if (waiting == 0) ring.origin.store(position, std::memory_order_relaxed);
   wire::TimerRing::Slot& slot = ring.slot(position, clock.stack_room);
   slot.nanoseconds = clock.period + std::min(info->si_overrun * clock.period, kMaxLateNanoseconds);
   timespec now{};

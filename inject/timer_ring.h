@@ -23,6 +23,9 @@ struct TimerRing {
   };
 
   alignas(64) std::atomic<std::uint64_t> written;
+  // The position of the first slot. The writer starts there again whenever the ring is empty, so
+  // that the other slots take no memory unless the collector falls behind.
+  std::atomic<std::uint64_t> origin;
   std::atomic<std::uint64_t> lost;
   alignas(64) std::atomic<std::uint64_t> read;
 
@@ -33,7 +36,8 @@ struct TimerRing {
 
   Slot& slot(std::uint64_t position, std::size_t stack_room) {
     auto* first = reinterpret_cast<std::byte*>(this + 1);
-    return *reinterpret_cast<Slot*>(first + position % kSlots * (sizeof(Slot) + stack_room));
+    const std::uint64_t index = (position - origin.load(std::memory_order_relaxed)) % kSlots;
+    return *reinterpret_cast<Slot*>(first + index * (sizeof(Slot) + stack_room));
   }
 };
 

@@ -65,6 +65,9 @@ std::vector<Field<Construct>> construct_fields() {
 struct ShareItem {
   const Construct& construct;
   const Share& share;
+  bool has_times;  // the construct's, which takes a pass over all its shares
+
+  Value timed(Duration time) const { return has_times ? cell(time) : Value{}; }
 };
 
 std::vector<Field<ShareItem>> share_fields() {
@@ -85,10 +88,10 @@ std::vector<Field<ShareItem>> share_fields() {
       {{"calls", "Calls", "", kNone, kAlways, "How often the thread took part."},
        [](I i) { return cell(i.share.calls); }},
       {{"work", "Work (s)", "", kSeconds, kAlways, "Its time in the construct, less its waits."},
-       [](I i) { return time_cell(i.construct, i.share.work); }},
+       [](I i) { return i.timed(i.share.work); }},
       {{"wait", "Wait (s)", "", kSeconds, kAlways,
         "Its time at barriers, locks and taskwaits there."},
-       [](I i) { return time_cell(i.construct, i.share.wait); }},
+       [](I i) { return i.timed(i.share.wait); }},
   };
   fields.insert(fields.end(), rest.begin(), rest.end());
   return fields;
@@ -124,7 +127,8 @@ Table omp_threads_table(const Analysis& analysis) {
     const Duration whole = collected_time(measured.run);
     for (const Construct& construct : read_constructs(analysis.profile, measured.run)) {
       const Row row{.run = measured.run.number, .weight = row_weight(construct, whole)};
-      for (const Share& share : construct.shares) table.add(row, {construct, share});
+      const bool has_times = construct.has_times();
+      for (const Share& share : construct.shares) table.add(row, {construct, share, has_times});
     }
   }
   return table.finish();

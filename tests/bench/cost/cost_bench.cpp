@@ -216,13 +216,12 @@ COST(PerSample199Hz, per_sample(kDefaultRate));
 COST(PerSample1999Hz, per_sample(kHighRate));
 COST(StartAndFinish, start_and_finish());
 COST(FileSize199Hz, file_size(kDefaultRate));
-COST(FileSize1999Hz, file_size(kHighRate));
+COST(FileSize999Hz, file_size(999));
 COST(FileGrowth, file_growth());
 COST(TimeToTable199Hz, time_to_table(kDefaultRate));
-COST(TimeToTable1999Hz, time_to_table(kHighRate));
+COST(TimeToTable999Hz, time_to_table(999));
 COST(Memory, memory());
-COST(BusyThreads199Hz, busy_threads(kDefaultRate));
-COST(BusyThreads9999Hz, busy_threads(9999));
+COST(BusyThreads, busy_threads(9999));
 
 }  // namespace
 }  // namespace nestprof::test

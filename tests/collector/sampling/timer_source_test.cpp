@@ -1,6 +1,7 @@
 #include "collector/sampling/timer_source.h"
 
 #include <gtest/gtest.h>
+#include <sys/stat.h>
 
 #include <csignal>
 #include <ctime>
@@ -52,6 +53,20 @@ TEST_F(TimerRing, DrainedInTimeItsSamplesAddUpToTheThreadsCpuTime) {
   EXPECT_NEAR(seconds(kept_.time), truth, 0.2 * truth);
   EXPECT_EQ(kept_.lost, 0);
   EXPECT_EQ(kept_.stacks.back().size(), kStackBytes);
+}
+
+TEST_F(TimerRing, DrainedInTimeItLeavesMostOfItsMemoryUntouched) {
+  inject::stop_timer_clock();
+  constexpr std::uint32_t kRoom = 8192;
+  const Descriptor file(static_cast<int>(inject::start_timer_clock(kPeriod.count(), kRoom)));
+  const auto source = open_timer_source(file, kRoom);
+  while (kept_.registers.size() < 2 * wire::TimerRing::kSlots) {
+    for (volatile int i = 0; i < 100'000;) i = i + 1;
+    source->drain(kept_);
+  }
+  struct stat status {};
+  fstat(file.get(), &status);
+  EXPECT_LT(status.st_blocks * 512, status.st_size / 4);
 }
 
 TEST_F(TimerRing, WhenFullItDropsAndCounts) {
