@@ -94,6 +94,7 @@ Examples:
 constexpr const char* kMergeExamples =
     R"(Other commands merge by themselves, but keep the parts of a job that may still be
 running. Use this one when the job is over: it removes those too, once merged.
+Under srun, task 0 merges and the other tasks prepare parts for it.
 
 Example:
   nestprof merge job.db --source-map /build/src=$HOME/solver/src)";
@@ -273,7 +274,7 @@ void add_flags(CLI::App& app, ImportOptions& options) {
   app.add_option("LOG", options.logs, "The logs; - or none is standard input")
       ->take_all()
       ->type_name("");
-  add_path(app, "-o,--output", "FILE.db", "The profile", options.output)->required();
+  add_path(app, "-o,--output", "FILE.db", "The profile (required)", options.output)->required();
   add_value(app, "--label", "TEXT", "A name for the runs",
             [&](Text text) { options.label = text; });
   CLI::Option* append = app.add_flag("--append", options.append, "Add runs to the profile");

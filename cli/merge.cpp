@@ -27,6 +27,12 @@ bool ran_as_helper(const MergeOptions& options) {
   if (!environment.get("SLURM_STEP_ID") || task < 1 || helpers < 1) return false;
   try {
     aggregate::digest_share(options.profile, (task - 1) % helpers, helpers, options.source_map);
+    if (task == 1 && !aggregate::await_merge(options.profile)) {
+      tell(
+          fmt::format("under srun only task 0 merges, and it has not begun on {}. The parts are "
+                      "kept. If each task has a profile of its own, merge them outside srun.",
+                      options.profile.string()));
+    }
   } catch (const std::exception& error) {
     // Failing could make Slurm end the whole step.
     tell(fmt::format("task {} leaves its parts to task 0: {}", task, error.what()));

@@ -16,6 +16,7 @@ namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
 constexpr std::uintmax_t kLargestBinary = 1 << 30;
+constexpr std::int64_t kLargestProgramCopiedInAdvance = 128 << 20;
 constexpr std::uintmax_t kLeastRoomInCopies = 4;  // the job may need the disk more than we do
 
 fs::path open_file(const Module& module) {
@@ -28,22 +29,31 @@ bool is_at_its_path(const Module& module) {
   return fs::equivalent(open_file(module), module.row().path, gone);
 }
 
+bool is_of_the_system(const Module& module) {
+  constexpr std::string_view kSystem[] = {"/usr/", "/lib/", "/lib64/", "/bin/", "/sbin/", "/opt/"};
+  return std::ranges::any_of(kSystem, [&](auto top) { return module.row().path.starts_with(top); });
+}
+
+// Watching would miss a rebuild between two steps, or between the job and a later merge.
+bool may_be_rebuilt(const Module& module) {
+  return module.row().is_program && module.row().size <= kLargestProgramCopiedInAdvance &&
+         !is_of_the_system(module);
+}
+
 // Nodes have the system's files in common, but a container has a system of its own.
 bool is_on_every_node(const Module& module) {
   std::error_code ignored;
   if (fs::exists("/.singularity.d", ignored) || fs::exists("/run/.containerenv", ignored))
     return false;
-  constexpr std::string_view kSystem[] = {"/usr/", "/lib/", "/lib64/", "/bin/", "/sbin/", "/opt/"};
-  return std::ranges::any_of(kSystem,
-                             [&](auto top) { return module.row().path.starts_with(top); }) ||
-         !shared_file_system(open_file(module)).empty();
+  return is_of_the_system(module) || !shared_file_system(open_file(module)).empty();
 }
 
 }  // namespace
 
 void Keeper::add(const Module& module, bool is_elsewhere) {
   if (!module.file()) return;
-  if (!is_at_its_path(module) || (is_elsewhere && !is_on_every_node(module))) {
+  if (may_be_rebuilt(module) || !is_at_its_path(module) ||
+      (is_elsewhere && !is_on_every_node(module))) {
     keep(module);
   } else {
     watched_.push_back(&module);

@@ -107,7 +107,9 @@ Thread& Process::start_thread(const wire::ThreadState& state) {
 
 void Process::end_thread(const wire::ThreadState& state) {
   // It may have had no descriptor to announce itself with.
-  if (state.pid == row_.pid && !threads_.contains(state.tid)) start_thread(state);
+  if (state.pid == row_.pid && !threads_.contains(state.tid) && !thread_ids_.contains(state.tid)) {
+    start_thread(state);
+  }
   const auto outer = outer_tids_.extract(state.tid);
   const auto known = threads_.find(outer ? outer.mapped() : state.tid);
   if (known == threads_.end()) return;
@@ -226,10 +228,11 @@ void Process::update_from_proc() {
   }
   for (auto entry = threads_.begin(); entry != threads_.end();) {
     Thread& thread = *entry->second;
-    const bool had_ended = thread.has_ended();
     if (!thread.update_from_proc()) thread.end();
     // One that has just gone stays for a round, since its last message may still be on the way.
-    if (had_ended && !procfs::task(row_.pid, entry->first)) {
+    if (thread.has_ended() && !procfs::task(row_.pid, entry->first) &&
+        !just_gone_.insert(thread.id()).second) {
+      just_gone_.erase(thread.id());
       gone_.push_back(std::move(entry->second));
       entry = threads_.erase(entry);
     } else {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "collector/environment.h"
@@ -77,6 +78,7 @@ class Process {
   EventTally event_tally_{row_.id, space_, *tally_, *last_id_};
   std::map<pid_t, std::unique_ptr<Thread>> threads_;
   std::map<pid_t, pid_t> outer_tids_;  // only for a process in a pid namespace of its own
+  std::set<db::part::ThreadId> just_gone_;
   std::vector<std::unique_ptr<Thread>> gone_;
   std::optional<pid_t> exec_tid_;  // until the new program announces itself
   std::optional<bool> asked_to_collect_;

@@ -21,6 +21,7 @@ namespace {
 // The first answer may have to wait for the collector to load from a busy file system.
 constexpr timespec kStartPatience = {10, 0};
 constexpr timespec kPatience = {3, 0};
+constexpr int kLongestQueue = INT_MAX;  // the kernel caps it; SOMAXCONN is 128 in old headers
 constexpr int kMaxStarts = 3;
 constexpr int kMaxAttempts = 1000;
 constexpr timespec kPauseBetweenAttempts = {0, 1'000'000};
@@ -169,7 +170,7 @@ bool Channel::start_collector() const {
   const RawDescriptor listener(make_socket());
   if (!listener ||
       bind(listener.get(), reinterpret_cast<const sockaddr*>(&address_), sizeof address_) != 0 ||
-      listen(listener.get(), SOMAXCONN) != 0) {
+      listen(listener.get(), kLongestQueue) != 0) {
     return false;
   }
   const std::array<const char*, 4> argv = {collector_.data(), settings_.data(), step_.data()};
@@ -178,9 +179,9 @@ bool Channel::start_collector() const {
   return true;
 }
 
-void Channel::tell(const Message& message, std::string_view text) const {
+bool Channel::tell(const Message& message, std::string_view text) const {
   const RawDescriptor socket(make_socket());
-  if (socket) send(socket.get(), message, -1, text);
+  return socket && send(socket.get(), message, -1, text) == Outcome::kSent;
 }
 
 Answer Channel::ask(const Message& message, int descriptor, std::string_view text) const {

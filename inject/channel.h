@@ -20,8 +20,8 @@ class Channel {
   // `library_folder` holds the collector.
   void open(const Settings& settings, std::string_view library_folder);
 
-  // Sends without waiting.
-  void tell(const Message& message, std::string_view text = {}) const;
+  // Sends without waiting for an answer. False if that failed.
+  bool tell(const Message& message, std::string_view text = {}) const;
 
   // Sends, with `descriptor` if it is not negative, and waits for the answer.
   Answer ask(const Message& message, int descriptor = -1, std::string_view text = {}) const;

@@ -42,14 +42,30 @@ pid_t srun_pid = 0;
 // a thousand at once would leave the program none.
 constinit std::array<pthread_mutex_t, 4> turnstiles{};
 
+// Signals wait meanwhile, since a handler might park or end the thread with the mutex held.
 class Turn {
  public:
-  Turn() { pthread_mutex_lock(mutex_); }
+  Turn() {
+    sigset_t all;
+    sigfillset(&all);
+    set_mask(&all, &mask_);
+    pthread_mutex_lock(mutex_);
+  }
   Turn(const Turn&) = delete;
   Turn& operator=(const Turn&) = delete;
-  ~Turn() { pthread_mutex_unlock(mutex_); }
+  ~Turn() {
+    pthread_mutex_unlock(mutex_);
+    set_mask(&mask_, nullptr);
+    if (sigismember(&mask_, kTimerSignal) == 0) resume_timer_clock();
+  }
 
  private:
+  // Past our own wrapper, and any sanitizer's.
+  static void set_mask(const sigset_t* mask, sigset_t* old) {
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, mask, old, NSIG / 8);
+  }
+
+  sigset_t mask_{};
   pthread_mutex_t* mutex_ = &turnstiles[syscall(SYS_gettid) % turnstiles.size()];
 };
 
@@ -115,7 +131,9 @@ void end_thread(void* /*key*/) {
   stop_timer_clock();
   if (!is_profiling()) return;
   const Turn turn;
-  if (is_profiling()) channel.tell(wire::make_message(Kind::kThreadEnd));
+  if (is_profiling() && !channel.tell(wire::make_message(Kind::kThreadEnd))) {
+    go_quiet_unless(Answer::kNone);
+  }
 }
 
 std::string_view library_folder() {

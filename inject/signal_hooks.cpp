@@ -82,6 +82,7 @@ NESTPROF_EXPORT int pthread_sigmask(int how, const sigset_t* set, sigset_t* old)
 }
 
 NESTPROF_EXPORT int sigaltstack(const stack_t* stack, stack_t* old) noexcept {
+  if (stack != nullptr && (stack->ss_flags & SS_DISABLE) == 0) avoid_signal_stacks();
   const int result = next<::sigaltstack>("sigaltstack")(stack, old);
   if (result != 0) return result;
   const KeepErrno keep;

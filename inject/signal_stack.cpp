@@ -10,11 +10,12 @@ namespace nestprof::inject {
 namespace {
 
 // The program's handlers that ask for a signal stack run here too. Untouched pages cost nothing.
-constexpr std::size_t kBytes = 256 << 10;
+constexpr std::size_t kBytes = 1 << 20;
 constexpr std::size_t kGuardBytes = 64 << 10;  // whole pages on every system
 
-// SIGSTKSZ, as it was when that was a constant.
-constexpr std::size_t kLeastBytes = 8192;
+// A sample may come while the program's own handler runs there: two frames, and that handler's
+// data.
+constexpr std::size_t kLeastBytes = 32 << 10;
 
 thread_local std::byte* mapping = nullptr;
 
@@ -47,6 +48,11 @@ bool provide_signal_stack() {
   return mprotect(mapping + kGuardBytes, kBytes, PROT_READ | PROT_WRITE) == 0 &&
          exchange(nullptr, &present) &&
          (is_off(present) ? switch_on() : has_room_for_handler(present));
+}
+
+bool has_programs_signal_stack() {
+  stack_t present{};
+  return exchange(nullptr, &present) && !is_off(present) && !is_ours(present);
 }
 
 void release_signal_stack() {

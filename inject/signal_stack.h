@@ -9,6 +9,7 @@ namespace nestprof::inject {
 // Unless the thread has one of the program's. False if the handler would have no safe stack.
 bool provide_signal_stack();
 void release_signal_stack();
+bool has_programs_signal_stack();
 
 // Whether the handler is safe once the program has set `stack`.
 bool has_room_for_handler(const stack_t& stack);

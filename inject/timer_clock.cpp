@@ -39,6 +39,7 @@ constinit TimerTable timers;
 std::atomic<pid_t> timers_pid;  // tells the child of a vfork that this memory is not its own
 std::atomic<bool> has_yielded;
 std::atomic<bool> was_ignored;
+std::atomic<bool> avoids_signal_stacks;
 
 // The program's memory is none of a sanitizer's business here, so this avoids memcpy.
 void copy_words(std::byte* to, std::uint64_t from, std::size_t bytes) {
@@ -90,7 +91,7 @@ bool install_handler() {
   was_ignored = action.sa_handler == SIG_IGN;
   action = {};
   action.sa_sigaction = on_signal;
-  action.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
+  action.sa_flags = SA_SIGINFO | SA_RESTART | (avoids_signal_stacks ? 0 : SA_ONSTACK);
   sigfillset(&action.sa_mask);
   return sigaction(kTimerSignal, &action, nullptr) == 0;
 }
@@ -108,6 +109,12 @@ void find_stack(Clock& clock) {
   clock.stack_low = clock.stack_high - std::min(size, kLargestStack);
 }
 
+bool is_blocked() {
+  sigset_t blocked;
+  pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+  return sigismember(&blocked, kTimerSignal) == 1;
+}
+
 bool arm(Clock& clock) {
   sigevent event{};
   event.sigev_notify = SIGEV_THREAD_ID;
@@ -118,9 +125,7 @@ bool arm(Clock& clock) {
   if (clock.entry == nullptr || has_yielded) return false;
   const timespec period{clock.period / 1'000'000'000, clock.period % 1'000'000'000};
   clock.schedule = {period, period};
-  sigset_t blocked;
-  pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
-  if (sigismember(&blocked, kTimerSignal) == 0) resume_timer_clock();
+  if (!is_blocked()) resume_timer_clock();
   return true;
 }
 
@@ -135,6 +140,7 @@ void forget(Clock& clock) {
 long start_timer_clock(std::int64_t period_nanoseconds, std::uint32_t stack_bytes) {
   const std::size_t size = wire::TimerRing::size(stack_bytes);
   void* memory = nullptr;
+  if (has_programs_signal_stack()) avoid_signal_stacks();
   if (!install_handler() || !provide_signal_stack()) return -1;
   const long file = make_shared_memory("nestprof-ring", size, memory);
   if (file < 0) return -1;
@@ -165,12 +171,23 @@ void forget_timer_clock() {
   has_yielded = false;
 }
 
+void avoid_signal_stacks() {
+  avoids_signal_stacks = true;
+  struct sigaction action {};
+  sigaction(kTimerSignal, nullptr, &action);
+  if (!is_our_handler(action) || (action.sa_flags & SA_ONSTACK) == 0) return;
+  action.sa_flags &= ~SA_ONSTACK;
+  sigaction(kTimerSignal, &action, nullptr);
+}
+
 // In the child of a vfork these calls fail, and so leave its parent's state alone.
 void suspend_timer_clock() {
   Clock& clock = this_clock;
   const itimerspec never{};
   itimerspec left{};
-  if (!clock.is_running || syscall(SYS_timer_settime, clock.timer, 0, &never, &left) != 0) return;
+  // Already blocked, it is inside a handler, whose return would unblock it unseen.
+  if (!clock.is_running || is_blocked()) return;
+  if (syscall(SYS_timer_settime, clock.timer, 0, &never, &left) != 0) return;
   const bool is_due = left.it_value.tv_sec == 0 && left.it_value.tv_nsec == 0;
   clock.schedule.it_value = is_due ? clock.schedule.it_interval : left.it_value;
   clock.is_running = false;

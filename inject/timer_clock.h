@@ -24,6 +24,10 @@ void forget_timer_clock();
 void suspend_timer_clock();
 void resume_timer_clock();
 
+// From now on, on all threads, the handler runs on the stack that it interrupts. Call this before
+// the program sets a signal stack: one that serves only for crashes may be shared or long gone.
+void avoid_signal_stacks();
+
 // The program is about to set this action for the signal. If that is a handler of its own, the
 // timers of all threads end for good, and the result is true.
 bool yield_timer_signal(const struct sigaction& action);

@@ -20,7 +20,7 @@ std::vector<std::string> notices(const Analysis& analysis, const Measured& measu
   std::vector<std::string> found{fmt::format(
       "Only the samples in and below {} count, and coverages are shares of their time. What comes "
       "from events is not narrowed: the OpenMP figures, the GPU and data tables, the counters, "
-      "and their findings.",
+      "and their findings. Nor is the state table.",
       run.under)};
   const calls::Unplaced unplaced = calls::unplaced_time(analysis.profile, run);
   if (100 * seconds(unplaced.cut_off) > kCutOffPercent * seconds(run.workload.cpu_time())) {

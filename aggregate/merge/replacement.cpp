@@ -39,7 +39,7 @@ void sync(const fs::path& path) {
 
 }  // namespace
 
-MergeLock::MergeLock(const fs::path& parts_folder) : path_(parts_folder / "merge.lock") {
+MergeLock::MergeLock(const fs::path& parts_folder) : path_(file_in(parts_folder)) {
   // The holder removes the file, and a lock on a removed file keeps nobody out.
   while (!file_) {
     Descriptor file(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));

@@ -15,6 +15,10 @@ class MergeLock {
   MergeLock(const MergeLock&) = delete;
   MergeLock& operator=(const MergeLock&) = delete;
 
+  static std::filesystem::path file_in(const std::filesystem::path& parts_folder) {
+    return parts_folder / "merge.lock";
+  }
+
   bool held() const { return static_cast<bool>(file_); }
 
  private:

@@ -3,9 +3,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <thread>
 #include <utility>
 
 #include "aggregate/merge/part_file.h"
+#include "aggregate/merge/replacement.h"
 #include "aggregate/merge/stacks.h"
 #include "db/error.h"
 #include "db/part/folder.h"
@@ -100,6 +102,19 @@ void digest_share(const fs::path& profile, std::size_t helper, std::size_t helpe
     }
     if (merge_is_over(path)) return;
   }
+}
+
+bool await_merge(const fs::path& profile) {
+  const fs::path parts = part::parts_folder(profile);
+  for (int look = 0; look < 10; ++look) {
+    // Where the file system has no locks, the merge shows only by the file that it writes.
+    if (!fs::exists(parts) || fs::exists(MergeLock::file_in(parts)) ||
+        fs::exists(fs::path(profile) += ".merging")) {
+      return true;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(300));
+  }
+  return false;
 }
 
 }  // namespace nestprof::aggregate

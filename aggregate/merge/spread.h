@@ -13,4 +13,7 @@ namespace nestprof::aggregate {
 void digest_share(const std::filesystem::path& profile, std::size_t helper, std::size_t helpers,
                   std::vector<binary::SourceMapping> source_map);
 
+// Whether a merge of the profile is seen to start, or to have ended, within a few seconds.
+bool await_merge(const std::filesystem::path& profile);
+
 }  // namespace nestprof::aggregate

@@ -61,10 +61,10 @@ class Finder {
           run_.incomplete);
       return;
     }
+    const bool may_run_on = run_.incomplete.find("still running") != std::string::npos;
     add("incomplete",
-        "The run is incomplete: {}. The tables show what was recorded; for the whole, report again "
-        "when it has ended, or repeat it.",
-        run_.incomplete);
+        "The run is incomplete: {}. The tables show what was recorded; for the whole, {}repeat it.",
+        run_.incomplete, may_run_on ? "report again when it has ended, or " : "");
   }
 
   void damaged_parts() {
@@ -107,9 +107,10 @@ class Finder {
     }
     if (hosts.empty()) return;
     add("missing-host",
-        "No data came from {} in step {}, so tasks there ran unprofiled. The node cannot see "
-        "nestprof's install or the output folder, or a task prolog replaced LD_PRELOAD. Put both "
-        "on a file system that all nodes share, and let a prolog add to LD_PRELOAD.",
+        "No data came from {} in step {}, so tasks there ran unprofiled. The program is static, "
+        "the node cannot see nestprof's install or the output folder, or a task prolog replaced "
+        "LD_PRELOAD. Link dynamically, put both on a file system that all nodes share, and let a "
+        "prolog add to LD_PRELOAD.",
         list_text(hosts, kNamesListed), list_text(steps, kNamesListed));
   }
 

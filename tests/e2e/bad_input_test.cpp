@@ -82,7 +82,7 @@ TEST_F(BadInput, WithoutDebugInformationLoopsAreShownByAddress) {
 
 TEST_F(BadInput, ABinaryThatWasRebuiltBeforeTheMergeIsNotMisread) {
   build_busy("-O2 -g");
-  must("nestprof run -o job.db --no-merge -- ./busy 0.1");
+  must("nestprof run -o job.db --no-merge -- ./busy 0.1; rm job.db.parts/*/*.elf");
   build_busy("-O0 -g");
   const JsonTable rows = where(table("loops"), "module", "busy");
   EXPECT_THAT(column(rows, "kind"), testing::ElementsAre("function"));

@@ -24,6 +24,30 @@ TEST_P(Harm, ASignalStackWithNoRoomForAHandlerGetsNone) {
   expect_unharmed("habits tiny_signal_stack");
 }
 
+TEST_P(Harm, ASampleIsNeverWrittenToTheProgramsSignalStack) {
+  expect_unharmed("habits stale_signal_stack");
+  EXPECT_GT(time_in("work"), 0);
+}
+
+TEST_P(Harm, AHandlerMayWorkOnASignalStackWithRoomForItAlone) {
+  expect_unharmed("habits busy_on_small_signal_stack");
+}
+
+TEST_P(Harm, SamplingGoesOnAfterAHandlerThatChangedTheMask) {
+  expect_unharmed("habits mask_in_handler");
+  EXPECT_GT(time_in("work"), 0);
+}
+
+TEST_P(Harm, AHandlerMayEndAThreadThatIsStillStarting) {
+  expect_unharmed("habits end_threads_by_signal", "", 0.03);
+}
+
+TEST_P(Harm, AThreadThatEndsAroundACommitIsCountedOnce) {
+  run_here("", prefix().insert(sizeof "nestprof run", "--commit-interval 0.01 ") +
+                   "habits thousands_of_threads");
+  EXPECT_EQ(summary().number("threads"), 2001);
+}
+
 TEST_P(Harm, AFullThreadStackAndATinyCoroutineAreSampledWithoutOverflowing) {
   expect_unharmed("habits small_stacks");
   EXPECT_GT(time_in("work"), 0);

@@ -42,11 +42,12 @@ TEST_F(SpreadMerge, TaskZeroUsesWhatOthersPreparedAndDoesTheShareOfAKilledOne) {
 }
 
 TEST_F(SpreadMerge, WithoutTaskZeroThePartsStayAndABatchScriptMergesThemByItself) {
-  merge_on_cluster(R"sh(
+  const std::string said = merge_on_cluster(R"sh(
     srun -N2 -n4 bash -c '[ $SLURM_PROCID = 0 ] || nestprof merge job.db'
     [ ! -e job.db ]
     sbatch -N2 -n4 --wrap 'nestprof merge job.db'
     while [ -n "$(squeue -h)" ]; do sleep 0.1; done)sh");
+  EXPECT_THAT(said, HasSubstr("only task 0 merges, and it has not begun on job.db"));
 }
 
 class ManyTasks : public Job, public testing::WithParamInterface<std::string> {};

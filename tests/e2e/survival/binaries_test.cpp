@@ -51,6 +51,13 @@ TEST_P(Rebuilt, ABinaryThatIsReplacedWhileTheJobRunsKeepsItsLoops) {
   expect_loop_with_its_line();
 }
 
+TEST_P(Rebuilt, AProgramThatIsOverwrittenBeforeALaterMergeKeepsItsLoops) {
+  must("touch stop; gcc -g -O2 " NESTPROF_SOURCE_DIR
+       "/tests/e2e/survival/programs/stuck.c -o stuck " +
+       GetParam() + "; nestprof run -o job.db --no-merge -- ./stuck 0.3; cp /bin/true stuck");
+  expect_loop_with_its_line();
+}
+
 INSTANTIATE_TEST_SUITE_P(, Rebuilt, testing::Values("", "-Wl,--build-id=none"));
 
 }  // namespace

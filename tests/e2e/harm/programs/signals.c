@@ -71,6 +71,42 @@ static void tiny_signal_stack(void) {
   work(60);
 }
 
+// Harmless while no handler ever runs there.
+static void stale_signal_stack(void) {
+  static char reused[65536];
+  sigaltstack(&(stack_t){.ss_sp = reused, .ss_size = sizeof reused}, NULL);
+  work(100);
+  int changed = 0;
+  for (size_t i = 0; i < sizeof reused; ++i) changed += reused[i] != 0;
+  printf("%d bytes changed\n", changed);
+}
+
+static void work_in_handler(int number) { work(number != 0 ? 100 : 0); }
+
+static void busy_on_small_signal_stack(void) {
+  work(40);
+  const size_t bytes = sysconf(_SC_MINSIGSTKSZ) + 1024;
+  sigaltstack(&(stack_t){.ss_sp = guarded_stack(bytes), .ss_size = bytes}, NULL);
+  sigaction(SIGUSR1, &(struct sigaction){.sa_handler = work_in_handler, .sa_flags = SA_ONSTACK},
+            NULL);
+  raise(SIGUSR1);
+}
+
+static void block_and_restore(int number) {
+  sigset_t all, before;
+  sigfillset(&all);
+  sigprocmask(number != 0 ? SIG_BLOCK : SIG_UNBLOCK, &all, &before);
+  sigprocmask(SIG_SETMASK, &before, NULL);
+}
+
+static void mask_in_handler(void) {
+  struct sigaction action = {.sa_handler = block_and_restore};
+  sigfillset(&action.sa_mask);
+  sigaction(SIGUSR1, &action, NULL);
+  raise(SIGUSR1);
+  work(100);
+}
+
 static void* fill_stack(void* unused) {
   pthread_attr_t attributes;
   void* low;
@@ -187,10 +223,34 @@ static void exit_in_handler(void) {
   raise(SIGTERM);
 }
 
+static void end_thread(int number) { pthread_exit(number != 0 ? NULL : self); }
+
+static void* sleeping_thread(void* unused) {
+  while (1) pause();
+  return unused;
+}
+
+// Some of them are still starting when the signal comes.
+static void end_threads_by_signal(void) {
+  alarm(60);
+  signal(SIGUSR1, end_thread);
+  pthread_cancel(start_thread(sleeping_thread));  // loads the unwinder, which a handler must not
+  for (int i = 0; i < 100; ++i) {
+    const pthread_t thread = start_thread(sleeping_thread);
+    usleep(i % 20 * 10);
+    pthread_kill(thread, SIGUSR1);
+    pthread_join(thread, NULL);
+  }
+}
+
 const struct habit signal_habits[] = {{"sleeps", sleeps},
                                       {"own_profiler", own_profiler},
                                       {"signal_stack", signal_stack},
                                       {"tiny_signal_stack", tiny_signal_stack},
+                                      {"stale_signal_stack", stale_signal_stack},
+                                      {"busy_on_small_signal_stack", busy_on_small_signal_stack},
+                                      {"mask_in_handler", mask_in_handler},
+                                      {"end_threads_by_signal", end_threads_by_signal},
                                       {"small_stacks", small_stacks},
                                       {"block_signals", block_signals},
                                       {"reset_signals", reset_signals},
