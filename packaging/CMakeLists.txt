@@ -10,7 +10,7 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/modulefile
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/nestprof.1 DESTINATION share/man/man1)
 install(FILES completion.sh DESTINATION share/bash-completion/completions RENAME nestprof)
 install(FILES ../README.md ../LICENSE DESTINATION share/doc/nestprof)
-install(DIRECTORY ../docs DESTINATION share/doc/nestprof)
+install(DIRECTORY ../docs ../examples DESTINATION share/doc/nestprof)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_VERBATIM_VARIABLES ON)

@@ -18,6 +18,13 @@ using namespace std::chrono_literals;
 constexpr std::uint32_t kStackBytes = 256;
 constexpr Duration kPeriod = 5ms;
 
+// TSan holds signals back until the clock is read, and then delivers only one.
+#ifdef __SANITIZE_THREAD__
+constexpr int kRoundsBetweenReadings = 10'000;
+#else
+constexpr int kRoundsBetweenReadings = 10'000'000;
+#endif
+
 Duration cpu_time() {
   timespec time{};
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
@@ -29,7 +36,7 @@ Duration cpu_time() {
 void spin(Duration duration) {
   const Duration end = cpu_time() + duration;
   while (cpu_time() < end) {
-    for (volatile int i = 0; i < 10'000'000;) i = i + 1;
+    for (volatile int i = 0; i < kRoundsBetweenReadings;) i = i + 1;
   }
 }
 

@@ -22,7 +22,10 @@ struct Capture {
   [[gnu::noinline, gnu::no_sanitize_address]] void take() {
     std::array<void*, 256> trace{};
     const int depth = backtrace(trace.data(), trace.size());
-    for (int i = 1; i < depth; ++i) {
+    // A sanitizer adds a frame of its own, and its qsort compares twice.
+    return_addresses.clear();
+    const auto caller = std::ranges::find(trace, __builtin_return_address(0)) - trace.begin();
+    for (auto i = caller; i < depth; ++i) {
       Dl_info symbol{};
       link_map* module = nullptr;
       dladdr1(trace[i], &symbol, reinterpret_cast<void**>(&module), RTLD_DL_LINKMAP);
