@@ -26,7 +26,7 @@ constexpr int kMaxStarts = 3;
 constexpr int kMaxAttempts = 1000;
 constexpr timespec kPauseBetweenAttempts = {0, 1'000'000};
 
-using std::string_view_literals::operator""sv;
+using namespace std::string_view_literals;
 constexpr std::string_view kStallNotice =
     "stalled\0A collector did not answer for seconds, so processes ran on without it and part of "
     "their time is missing. Look for a stopped nestprof-collector, or a file system that hangs.\0"sv;

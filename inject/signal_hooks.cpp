@@ -12,7 +12,7 @@
 namespace nestprof::inject {
 namespace {
 
-using std::string_view_literals::operator""sv;
+using namespace std::string_view_literals;
 constexpr std::string_view kYieldNotice =
     "timer-yielded\0The timer stopped sampling a process that set its own handler for SIGURG. Its "
     "time since then is [unsampled]. --engine perf needs no signal.\0"sv;

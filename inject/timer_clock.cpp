@@ -42,8 +42,9 @@ std::atomic<bool> was_ignored;
 std::atomic<bool> avoids_signal_stacks;
 
 // The program's memory is none of a sanitizer's business here, so this avoids memcpy.
-[[gnu::no_sanitize("address", "thread")]] void copy_words(std::byte* to, std::uint64_t from,
-                                                          std::size_t bytes) {
+[[gnu::no_sanitize_address, gnu::no_sanitize_thread]] void copy_words(std::byte* to,
+                                                                      std::uint64_t from,
+                                                                      std::size_t bytes) {
   const auto* source = reinterpret_cast<const volatile std::uint64_t*>(from);
   auto* target = reinterpret_cast<std::uint64_t*>(to);
   for (std::size_t i = 0; i < bytes / sizeof *target; ++i) target[i] = source[i];

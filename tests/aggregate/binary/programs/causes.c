@@ -1,15 +1,15 @@
-// After each `@` stand the causes that the scalar code of that line's loop must show, and no others.
+// After each `@` stand the causes that its loop's scalar code must show, and no others.
 #include <math.h>
 
 #define EACH for (long i = 0; i < n; i++)
 #define R restrict
 #define LOOP(name, ...) void name(long n, __VA_ARGS__)
 
+// clang-format off
 typedef struct { double mass, rest[7]; } Particle;
 typedef struct Link { struct Link* next; long value; } Link;
 double outside(double);
 
-// clang-format off
 LOOP(plain, double* R a, double* R b) { EACH a[i] = 2 * b[i] + a[i]; } // @
 LOOP(branchy, double* R a, double* R b) { EACH if (b[i] > 0) a[i] = 1 / b[i]; } // @
 LOOP(neighbours, double* R a, double* R b) { EACH a[i] = b[i] + b[i + 1] + b[i + 2]; } // @

@@ -6,6 +6,7 @@
 #define R restrict
 #define LOOP(name, ...) void name(long n, __VA_ARGS__)
 
+// clang-format off
 typedef struct { double x, y, z; } Point;
 typedef struct { double re, im; } Complex;
 typedef struct { double mass; int kind; char name[52]; } Particle;
@@ -13,7 +14,6 @@ typedef struct Link { struct Link* next; double value; } Link;
 double outside(double);
 void visit(long);
 
-// clang-format off
 LOOP(add, double* R a, double* R b, double* R c) { EACH a[i] = b[i] + c[i]; }
 LOOP(triad, double* R a, double* R b, double* R c, double s) { EACH a[i] = b[i] + s * c[i]; }
 LOOP(saxpy, float* R y, float* R x, float s) { EACH y[i] += s * x[i]; }

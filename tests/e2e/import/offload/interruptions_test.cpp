@@ -28,12 +28,13 @@ class Interrupted : public Job {
 
 TEST_F(Interrupted, AJobThatDidNotReachItsEndHasNoLeaks) {
   EXPECT_THAT(findings_of(kMap), ElementsAre("never-released"));
+  const char* const torn_block =
+      "ACC: Start transfer 1 items from a.f90:9\nACC:   Trans 1\nACC:      remove accStep 1\n "
+      "7000\n"
+      "ACC: End transfer (to acc 0 bytes, to host 0 bytes)\n";
   for (const char* end :
        {"slurmstepd: error: *** STEP 1.0 ON n1 CANCELLED AT 12 DUE TO TIME LIMIT ***\n",
-        "srun: error: n1: task 0: Segmentation fault\n", "2591277.83", "AC",
-        "ACC: Start transfer 1 items from a.f90:9\nACC:   Trans 1\nACC:      remove accStep 1\n "
-        "7000\n"
-        "ACC: End transfer (to acc 0 bytes, to host 0 bytes)\n"}) {
+        "srun: error: n1: task 0: Segmentation fault\n", "2591277.83", "AC", torn_block}) {
     EXPECT_THAT(findings_of(kMap + end), IsEmpty()) << end;
     EXPECT_EQ(summary().text("complete"), "false") << end;
   }
