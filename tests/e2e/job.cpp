@@ -71,9 +71,13 @@ std::string Job::on_cluster(const std::string& script, const std::string& settin
 }
 
 std::string Job::must_undisturbed(const std::string& script) const {
+  // perf's clock runs on while a hypervisor has taken the core, and a thread's own does not.
+  const auto stolen_ticks = [&] { return std::stol(must("awk '{ print $9; exit }' /proc/stat")); };
   for (int attempt = 1;; ++attempt) {
+    const long stolen_before = stolen_ticks();
     std::string output = must("rm -f job.db\n" + script);
-    if (attempt == 4 || time_in("[unsampled]") < 0.02) return output;
+    const bool had_its_cores = stolen_ticks() - stolen_before < 3;
+    if (attempt == 4 || (had_its_cores && time_in("[unsampled]") < 0.02)) return output;
   }
 }
 
