@@ -107,11 +107,7 @@ void digest_share(const fs::path& profile, std::size_t helper, std::size_t helpe
 bool await_merge(const fs::path& profile) {
   const fs::path parts = part::parts_folder(profile);
   for (int look = 0; look < 10; ++look) {
-    // Where the file system has no locks, the merge shows only by the file that it writes.
-    if (!fs::exists(parts) || fs::exists(MergeLock::file_in(parts)) ||
-        fs::exists(fs::path(profile) += ".merging")) {
-      return true;
-    }
+    if (!fs::exists(parts) || fs::exists(MergeLock::file_in(parts))) return true;
     std::this_thread::sleep_for(std::chrono::milliseconds(300));
   }
   return false;
